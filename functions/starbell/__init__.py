@@ -1,0 +1,1 @@
+"""Starbell: the notification bell for apps, run in your own AWS account."""
