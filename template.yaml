@@ -1,1 +1,1059 @@
-Resources: {}
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Starbell, the notification bell for apps
+
+Parameters:
+  JwtSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "|arn:[a-z-]+:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:.+-[A-Za-z0-9]{6}"
+    ConstraintDescription: must be the complete ARN of a Secrets Manager secret, not the secret itself
+    Description: ARN of the Secrets Manager secret that signs HS256 tokens
+  JwtSecretParameter:
+    Type: String
+    Default: ""
+    AllowedPattern: "|/[A-Za-z0-9_./-]+"
+    ConstraintDescription: must be the name of a Parameter Store parameter, starting with a slash
+    Description: Name of the Parameter Store SecureString that signs HS256 tokens, such as /starbell/jwt-secret
+  JwtSecretKmsKeyArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "|arn:[a-z-]+:kms:.+:key/.+"
+    ConstraintDescription: must be the ARN of a KMS key
+    Description: Only if a customer managed key encrypts the HS256 secret, that key's ARN
+  OidcIssuer:
+    Type: String
+    Default: ""
+    AllowedPattern: "|https://[^ ]+"
+    ConstraintDescription: must be an https URL
+    Description: The OIDC issuer that signs tokens, exactly as in their iss claim
+  OidcAudience:
+    Type: String
+    Default: ""
+    Description: The audience that OIDC tokens must name
+  UserClaim:
+    Type: String
+    Default: user_id
+    MinLength: 1
+    Description: The token claim that holds the user (sub for Cognito)
+  StarAccess:
+    Type: String
+    Default: token
+    AllowedValues: [token, any]
+    Description: Whether a token without a star_id claim is refused (token) or may name any star (any)
+  DefaultStarId:
+    Type: String
+    Default: ""
+    MaxLength: 128
+    Description: For apps without stars, the star of every request, token and payload that names none
+  TimeZone:
+    Type: String
+    Default: Asia/Shanghai
+    AllowedPattern: "[A-Za-z0-9_+/-]+"
+    ConstraintDescription: must be an IANA time zone name, such as Europe/Paris
+    Description: The IANA time zone where today starts
+  AllowedOrigins:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: Web origins that may call the API, such as https://app.example.com, separated by commas
+  PollIntervalSeconds:
+    Type: Number
+    Default: 30
+    MinValue: 1
+    Description: How often clients are told to poll
+  RetentionDays:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: Notifications older than this leave list and count, and later the table (0 keeps all)
+  MaxLiveBroadcasts:
+    Type: Number
+    Default: 100
+    MinValue: 1
+    MaxValue: 1000
+    Description: How many broadcasts may be live at once for one star, and for all stars
+  ApnsApplicationArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "|arn:[a-z-]+:sns:.+:app/APNS(_SANDBOX)?/.+"
+    ConstraintDescription: must be the ARN of an SNS platform application for APNs
+    Description: The SNS platform application that switches on push to Apple devices
+  FcmApplicationArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "|arn:[a-z-]+:sns:.+:app/GCM/.+"
+    ConstraintDescription: must be the ARN of an SNS platform application for FCM
+    Description: The SNS platform application that switches on push through Firebase
+  Architecture:
+    Type: String
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+    Description: The functions' processor. Give sam build the same value as sam deploy
+  ApiRateLimit:
+    Type: Number
+    Default: 1000
+    MinValue: 1
+    Description: Requests a second that each route accepts before it answers 429
+  ApiBurstLimit:
+    Type: Number
+    Default: 2000
+    MinValue: 1
+    Description: Requests that each route accepts in one burst
+  IngestConcurrency:
+    Type: Number
+    Default: 10
+    MinValue: 2
+    MaxValue: 1000
+    Description: How many batches from the ingest queue are stored at once
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 3653]
+    Description: How long function logs and access logs are kept
+  AlarmTopicArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "|arn:[a-z-]+:sns:.+"
+    ConstraintDescription: must be the ARN of an SNS topic
+    Description: An SNS topic that is told when an alarm fires
+
+Rules:
+  TokensCanBeVerified:
+    Assertions:
+      - AssertDescription: Set JwtSecretArn, or JwtSecretParameter, or OidcIssuer and OidcAudience
+        Assert: !Or
+          - !Not [!Equals [!Ref JwtSecretArn, ""]]
+          - !Not [!Equals [!Ref JwtSecretParameter, ""]]
+          - !Not [!Equals [!Ref OidcIssuer, ""]]
+  OneSecret:
+    RuleCondition: !Not [!Equals [!Ref JwtSecretArn, ""]]
+    Assertions:
+      - AssertDescription: Set only one of JwtSecretArn and JwtSecretParameter
+        Assert: !Equals [!Ref JwtSecretParameter, ""]
+  OidcStandsAlone:
+    RuleCondition: !Not [!Equals [!Ref OidcIssuer, ""]]
+    Assertions:
+      - AssertDescription: OidcIssuer needs OidcAudience
+        Assert: !Not [!Equals [!Ref OidcAudience, ""]]
+      - AssertDescription: Set either OidcIssuer or an HS256 secret, not both
+        Assert: !And
+          - !Equals [!Ref JwtSecretArn, ""]
+          - !Equals [!Ref JwtSecretParameter, ""]
+  AudienceHasAnIssuer:
+    RuleCondition: !Not [!Equals [!Ref OidcAudience, ""]]
+    Assertions:
+      - AssertDescription: OidcAudience needs OidcIssuer
+        Assert: !Not [!Equals [!Ref OidcIssuer, ""]]
+
+Conditions:
+  HasSecretArn: !Not [!Equals [!Ref JwtSecretArn, ""]]
+  HasSecretParameter: !Not [!Equals [!Ref JwtSecretParameter, ""]]
+  HasSecret: !Or [!Condition HasSecretArn, !Condition HasSecretParameter]
+  HasSecretKey: !Not [!Equals [!Ref JwtSecretKmsKeyArn, ""]]
+  HasOrigins: !Not [!Equals [!Join ["", !Ref AllowedOrigins], ""]]
+  HasApns: !Not [!Equals [!Ref ApnsApplicationArn, ""]]
+  HasFcm: !Not [!Equals [!Ref FcmApplicationArn, ""]]
+  HasPush: !Or [!Condition HasApns, !Condition HasFcm]
+  HasRetention: !Not [!Equals [!Ref RetentionDays, "0"]]
+  HasAlarmTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
+
+Globals:
+  Function:
+    CodeUri: functions
+    Runtime: python3.13
+    Architectures: [!Ref Architecture]
+    Layers: [!Ref Dependencies]
+    MemorySize: 512
+    Timeout: 20 # outlasts the store's retries and a hand-over to the queue; the gateway gives up at 30
+    LoggingConfig:
+      LogGroup: !Ref FunctionLogs
+    Environment:
+      Variables:
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName # keeps two stacks' metrics apart
+        STARBELL_TABLE: !Ref Table
+        STARBELL_QUEUE_URL: !Ref IngestQueue
+        STARBELL_JWT_SECRET_ARN: !Ref JwtSecretArn
+        STARBELL_JWT_SECRET_PARAMETER: !Ref JwtSecretParameter
+        STARBELL_OIDC_ISSUER: !Ref OidcIssuer
+        STARBELL_OIDC_AUDIENCE: !Ref OidcAudience
+        STARBELL_USER_CLAIM: !Ref UserClaim
+        STARBELL_STAR_ACCESS: !Ref StarAccess
+        STARBELL_DEFAULT_STAR_ID: !Ref DefaultStarId
+        STARBELL_TIME_ZONE: !Ref TimeZone
+        STARBELL_POLL_INTERVAL_SECONDS: !Ref PollIntervalSeconds
+        STARBELL_RETENTION_DAYS: !Ref RetentionDays
+        STARBELL_MAX_LIVE_BROADCASTS: !Ref MaxLiveBroadcasts
+        STARBELL_APNS_APPLICATION_ARN: !Ref ApnsApplicationArn
+        STARBELL_FCM_APPLICATION_ARN: !Ref FcmApplicationArn
+
+Resources:
+  # Storage, queues and the API
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: live_key, AttributeType: S}
+        - {AttributeName: unread_key, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      LocalSecondaryIndexes:
+        - IndexName: live
+          KeySchema:
+            - {AttributeName: pk, KeyType: HASH}
+            - {AttributeName: live_key, KeyType: RANGE}
+          Projection: {ProjectionType: ALL}
+        - IndexName: unread
+          KeySchema:
+            - {AttributeName: pk, KeyType: HASH}
+            - {AttributeName: unread_key, KeyType: RANGE}
+          Projection: {ProjectionType: KEYS_ONLY}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      StreamSpecification: !If [HasPush, {StreamViewType: NEW_IMAGE}, !Ref AWS::NoValue]
+
+  IngestQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${AWS::StackName}-ingest
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 121 # six times the function's timeout, plus the batching window
+      MessageRetentionPeriod: 604800 # 7 days; a dead letter keeps its age, so this leaves it another 7
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn
+        maxReceiveCount: 10
+
+  DeadLetterQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${AWS::StackName}-dead-letters
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600 # 14 days, the most that SQS allows
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref ApiRateLimit
+        ThrottlingBurstLimit: !Ref ApiBurstLimit
+      AccessLogSettings:
+        DestinationArn: !GetAtt AccessLogs.Arn
+        # Short, because every poll pays for its line.
+        Format: >-
+          {"id":"$context.requestId","ip":"$context.identity.sourceIp","route":"$context.routeKey",
+          "status":$context.status,"ms":"$context.responseLatency","error":"$context.integrationErrorMessage"}
+      CorsConfiguration: !If
+        - HasOrigins
+        - AllowOrigins: !Ref AllowedOrigins
+          AllowMethods: [GET, POST, PUT, DELETE]
+          AllowHeaders: [Authorization, Content-Type, If-None-Match, X-Star-Id, star_id]
+          ExposeHeaders: [ETag, Retry-After, X-Poll-Interval]
+          MaxAge: 86400 # a preflight is billed like a poll
+        - !Ref AWS::NoValue
+
+  Dependencies:
+    Type: AWS::Serverless::LayerVersion
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: !Ref Architecture
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-dependencies
+      ContentUri: functions/layer
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [!Ref Architecture]
+      RetentionPolicy: Delete
+
+  # Functions for the app. Each serves its route and direct invokes.
+  # IAM has no action for a transaction: it checks each of the transaction's items as a call of its own.
+
+  GetUnreadCount:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-GetUnreadCount
+      Description: The badge
+      Handler: starbell.handlers.get_unread_count.handler
+      Events:
+        Get:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/notifications/unread-count}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  GetNotifications:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-GetNotifications
+      Description: One page of an inbox
+      Handler: starbell.handlers.get_notifications.handler
+      Events:
+        Get:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/notifications}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: [!Sub "${Table.Arn}/index/live", !Sub "${Table.Arn}/index/unread"]
+
+  MarkAsRead:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-MarkAsRead
+      Description: Marks one notification read
+      Handler: starbell.handlers.mark_as_read.handler
+      Events:
+        Post:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/notifications/{id}/read"}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  MarkAllAsRead:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-MarkAllAsRead
+      Description: Marks an inbox, or one type in it, read
+      Handler: starbell.handlers.mark_all_as_read.handler
+      Events:
+        Post:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/notifications/read-all}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  DeleteNotification:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-DeleteNotification
+      Description: Takes one notification out of list and count
+      Handler: starbell.handlers.delete_notification.handler
+      Events:
+        Delete:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/v1/notifications/{id}"}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  ClearHistory:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-ClearHistory
+      Description: Deletes everything from before today
+      Handler: starbell.handlers.clear_history.handler
+      Events:
+        Delete:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: /api/v1/notifications}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  Preferences:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-Preferences
+      Description: Reads or replaces what an inbox mutes
+      Handler: starbell.handlers.preferences.handler
+      Events:
+        Get:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/notifications/preferences}
+        Put:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: /api/v1/notifications/preferences}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  Devices:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-Devices
+      Description: Registers or removes a phone
+      Handler: starbell.handlers.devices.handler
+      Events:
+        Put:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: PUT, Path: /api/v1/notifications/devices}
+        Delete:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: DELETE, Path: /api/v1/notifications/devices}
+      Policies:
+        - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action:
+                - dynamodb:GetItem
+                - dynamodb:BatchGetItem
+                - dynamodb:Query
+                - dynamodb:PutItem
+                - dynamodb:UpdateItem
+                - dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+            - !If
+              - HasPush
+              - Effect: Allow
+                Action: [sns:CreatePlatformEndpoint, sns:SetEndpointAttributes, sns:DeleteEndpoint]
+                Resource:
+                  - !If [HasApns, !Ref ApnsApplicationArn, !Ref AWS::NoValue]
+                  - !If [HasFcm, !Ref FcmApplicationArn, !Ref AWS::NoValue]
+              - !Ref AWS::NoValue
+
+  # Functions for services and operators
+
+  CreateNotification:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-CreateNotification
+      Description: Stores one notification, or hands it to the ingest queue
+      Handler: starbell.handlers.create_notification.handler
+      EventInvokeConfig:
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt DeadLetterQueue.Arn}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt IngestQueue.Arn
+
+  RetractNotification:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-RetractNotification
+      Description: Takes back a like, a follow, or everything on a target
+      Handler: starbell.handlers.retract_notification.handler
+      EventInvokeConfig:
+        DestinationConfig:
+          OnFailure: {Type: SQS, Destination: !GetAtt DeadLetterQueue.Arn}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  CreateBroadcast:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-CreateBroadcast
+      Description: Sends one notification to everyone in a star, or in all stars
+      Handler: starbell.handlers.create_broadcast.handler
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+
+  ListBroadcasts:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-ListBroadcasts
+      Description: Lists broadcasts and their states
+      Handler: starbell.handlers.list_broadcasts.handler
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+
+  WithdrawBroadcast:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-WithdrawBroadcast
+      Description: Takes a broadcast out of every inbox
+      Handler: starbell.handlers.withdraw_broadcast.handler
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+
+  ExportUser:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-ExportUser
+      Description: One page of all that is held on a user
+      Handler: starbell.handlers.export_user.handler
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+
+  EraseUser:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-EraseUser
+      Description: One step of removing all that is held on a user
+      Handler: starbell.handlers.erase_user.handler
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action:
+                - dynamodb:GetItem
+                - dynamodb:BatchGetItem
+                - dynamodb:Query
+                - dynamodb:PutItem
+                - dynamodb:UpdateItem
+                - dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+            - !If
+              - HasPush
+              - Effect: Allow
+                Action: [sns:DeleteEndpoint]
+                Resource:
+                  - !If [HasApns, !Ref ApnsApplicationArn, !Ref AWS::NoValue]
+                  - !If [HasFcm, !Ref FcmApplicationArn, !Ref AWS::NoValue]
+              - !Ref AWS::NoValue
+
+  # Functions that AWS calls. Their sources are spelled out, because SAM's Events would grant every queue and stream.
+
+  IngestNotifications:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-IngestNotifications
+      Description: Stores batches from the ingest queue
+      Handler: starbell.handlers.ingest_notifications.handler
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt IngestQueue.Arn
+
+  IngestSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref IngestNotifications
+      EventSourceArn: !GetAtt IngestQueue.Arn
+      BatchSize: 100
+      MaximumBatchingWindowInSeconds: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref IngestConcurrency}
+
+  PushNotifications:
+    Type: AWS::Serverless::Function
+    Condition: HasPush
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-PushNotifications
+      Description: Pushes new notifications to phones
+      Handler: starbell.handlers.push_notifications.handler
+      Timeout: 60
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action:
+                - dynamodb:GetItem
+                - dynamodb:BatchGetItem
+                - dynamodb:Query
+                - dynamodb:PutItem
+                - dynamodb:UpdateItem
+                - dynamodb:DeleteItem
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: [sns:Publish, sns:DeleteEndpoint]
+              Resource:
+                - !If [HasApns, !Ref ApnsApplicationArn, !Ref AWS::NoValue]
+                - !If [HasFcm, !Ref FcmApplicationArn, !Ref AWS::NoValue]
+            - Effect: Allow
+              Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator]
+              Resource: !GetAtt Table.StreamArn
+            - Effect: Allow
+              Action: dynamodb:ListStreams
+              Resource: "*" # this action cannot be narrowed
+
+  PushSource:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasPush
+    Properties:
+      FunctionName: !Ref PushNotifications
+      EventSourceArn: !GetAtt Table.StreamArn
+      StartingPosition: TRIM_HORIZON # LATEST can miss records while the mapping starts
+      FilterCriteria:
+        Filters:
+          - Pattern: '{"dynamodb": {"NewImage": {"push": {"S": [{"exists": true}]}}}}'
+      BatchSize: 25
+      ParallelizationFactor: 10
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      # Unbounded, one bad record would hold up its shard for a day.
+      BisectBatchOnFunctionError: true
+      MaximumRetryAttempts: 3
+      MaximumRecordAgeInSeconds: 3600
+
+  ExpireNotifications:
+    Type: AWS::Serverless::Function
+    Condition: HasRetention
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-ExpireNotifications
+      Description: Hands rows that retention has hidden to the table's TTL
+      Handler: starbell.handlers.expire_notifications.handler
+      Timeout: 900
+      Events:
+        Hourly:
+          Type: Schedule
+          Properties: {Schedule: rate(1 hour)}
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action:
+                - dynamodb:GetItem
+                - dynamodb:BatchGetItem
+                - dynamodb:Query
+                - dynamodb:PutItem
+                - dynamodb:UpdateItem
+                - dynamodb:Scan
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub "${Table.Arn}/index/unread"
+
+  # Shared policies
+
+  ReadSecretPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasSecret
+    Properties:
+      Description: Lets Starbell's HTTP functions read the HS256 secret
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - !If
+            - HasSecretArn
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource: !Ref JwtSecretArn
+            - Effect: Allow
+              Action: ssm:GetParameter
+              Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter${JwtSecretParameter}
+          - !If
+            - HasSecretKey
+            - Effect: Allow
+              Action: kms:Decrypt
+              Resource: !Ref JwtSecretKmsKeyArn
+            - !Ref AWS::NoValue
+
+  ProducerPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Lets a service create and retract Starbell notifications, and nothing more
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: lambda:InvokeFunction
+            Resource: [!GetAtt CreateNotification.Arn, !GetAtt RetractNotification.Arn]
+          - Effect: Allow
+            Action: [sqs:GetQueueUrl, sqs:SendMessage]
+            Resource: !GetAtt IngestQueue.Arn
+
+  # Logs, alarms and the dashboard. docs/runbook.md has a section for each alarm.
+
+  FunctionLogs: # one group, so that one query follows a request from CreateNotification through the queue
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /aws/lambda/${AWS::StackName}
+      RetentionInDays: !Ref LogRetentionDays
+
+  AccessLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /aws/vendedlogs/${AWS::StackName}/api
+      RetentionInDays: !Ref LogRetentionDays
+
+  # Lambda's own Errors metric also counts refusals (InvalidRequest, NotFound), which are the caller's mistakes.
+  # So the alarm adds up our ServerError metric and these lines, which Lambda writes when a function dies.
+  CrashFilter:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref FunctionLogs
+      FilterPattern: '?"Status: timeout" ?"Status: error" ?"Task timed out"'
+      MetricTransformations:
+        - {MetricNamespace: !Sub "Starbell/${AWS::StackName}", MetricName: Crashed, MetricValue: "1"}
+
+  RateLimitFilter: # an HTTP API has no metric of its own for 429
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref AccessLogs
+      FilterPattern: "{ $.status = 429 }"
+      MetricTransformations:
+        - {MetricNamespace: !Sub "Starbell/${AWS::StackName}", MetricName: RateLimited, MetricValue: "1"}
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-dead-letters
+      AlarmDescription: Notifications are waiting in the dead-letter queue. See starbell replay.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetterQueue.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  QueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-queue-age
+      AlarmDescription: A message has waited five minutes in the ingest queue.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt IngestQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 300
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  FunctionErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-function-errors
+      AlarmDescription: A function failed, timed out or could not start.
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - Id: failed
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: Starbell
+              MetricName: ServerError
+              Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+        - Id: crashed
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: !Sub Starbell/${AWS::StackName}
+              MetricName: Crashed
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  Api5xxAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-api-5xx
+      AlarmDescription: The API answers at least 1% of requests with a 5xx.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
+      Statistic: Average
+      Period: 60
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 0.01
+      EvaluationPeriods: 5
+      DatapointsToAlarm: 3
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  ApiThrottlingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-api-throttling
+      AlarmDescription: The API turns requests away with 429.
+      Namespace: !Sub Starbell/${AWS::StackName}
+      MetricName: RateLimited
+      Statistic: Sum
+      Period: 60
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 5
+      DatapointsToAlarm: 3
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  FunctionThrottlingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-function-throttling
+      AlarmDescription: Lambda has no concurrency left for Starbell's busiest functions.
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - Id: poll
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 60
+            Metric:
+              Namespace: AWS/Lambda
+              MetricName: Throttles
+              Dimensions: [{Name: FunctionName, Value: !Ref GetUnreadCount}]
+        - Id: create
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 60
+            Metric:
+              Namespace: AWS/Lambda
+              MetricName: Throttles
+              Dimensions: [{Name: FunctionName, Value: !Ref CreateNotification}]
+        - Id: ingest
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 60
+            Metric:
+              Namespace: AWS/Lambda
+              MetricName: Throttles
+              Dimensions: [{Name: FunctionName, Value: !Ref IngestNotifications}]
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 5
+      DatapointsToAlarm: 3
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  TableThrottlingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-table-throttling
+      AlarmDescription: DynamoDB keeps throttling the table.
+      Metrics:
+        - {Id: total, Expression: SUM(METRICS())}
+        - Id: reads
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 60
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref Table}]
+        - Id: writes
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 60
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions: [{Name: TableName, Value: !Ref Table}]
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 5
+      DatapointsToAlarm: 3
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  DamagedItemsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-damaged-items
+      AlarmDescription: An item in the table cannot be read. See starbell audit.
+      Namespace: Starbell
+      MetricName: DamagedItem
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  PushFailuresAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasPush
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-push-failures
+      AlarmDescription: Pushes keep failing. The notifications are in their inboxes.
+      Namespace: Starbell
+      MetricName: PushFailed
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 3
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Sub ${AWS::StackName}-${AWS::Region} # dashboards are global
+      DashboardBody: !Sub |
+        {"widgets": [
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "API requests", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+              ["AWS/ApiGateway", "Count", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "4xx", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "5xx", "ApiId", "${Api}"],
+              ["Starbell/${AWS::StackName}", "RateLimited"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "API latency (ms)", "region": "${AWS::Region}", "stat": "p50", "period": 60, "metrics": [
+              ["AWS/ApiGateway", "Latency", "ApiId", "${Api}"],
+              ["AWS/ApiGateway", "Latency", "ApiId", "${Api}", {"stat": "p99"}]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Notifications by outcome", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+              ["Starbell", "Created", "service", "${AWS::StackName}"],
+              ["Starbell", "Bumped", "service", "${AWS::StackName}"],
+              ["Starbell", "Suppressed", "service", "${AWS::StackName}"],
+              ["Starbell", "Restored", "service", "${AWS::StackName}"],
+              ["Starbell", "Self", "service", "${AWS::StackName}"],
+              ["Starbell", "Duplicate", "service", "${AWS::StackName}"],
+              ["Starbell", "Stale", "service", "${AWS::StackName}"],
+              ["Starbell", "Muted", "service", "${AWS::StackName}"],
+              ["Starbell", "Queued", "service", "${AWS::StackName}"],
+              ["Starbell", "Retracted", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Failures", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+              ["Starbell", "ServerError", "service", "${AWS::StackName}"],
+              ["Starbell", "Unavailable", "service", "${AWS::StackName}"],
+              ["Starbell", "InvalidRecord", "service", "${AWS::StackName}"],
+              ["Starbell", "DamagedItem", "service", "${AWS::StackName}"],
+              ["Starbell/${AWS::StackName}", "Crashed"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Queues", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${IngestQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${DeadLetterQueue.QueueName}"],
+              ["AWS/SQS", "ApproximateAgeOfOldestMessage", "QueueName", "${IngestQueue.QueueName}", {"yAxis": "right"}]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Table units", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+              ["AWS/DynamoDB", "ConsumedReadCapacityUnits", "TableName", "${Table}"],
+              ["AWS/DynamoDB", "ConsumedWriteCapacityUnits", "TableName", "${Table}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Throttling and conflicts", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+              ["AWS/DynamoDB", "ReadThrottleEvents", "TableName", "${Table}"],
+              ["AWS/DynamoDB", "WriteThrottleEvents", "TableName", "${Table}"],
+              ["AWS/DynamoDB", "TransactionConflict", "TableName", "${Table}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${GetUnreadCount}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${CreateNotification}"],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${IngestNotifications}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Function time (p99, ms)", "region": "${AWS::Region}", "stat": "p99", "period": 60, "metrics": [
+              ["AWS/Lambda", "Duration", "FunctionName", "${GetUnreadCount}"],
+              ["AWS/Lambda", "Duration", "FunctionName", "${GetNotifications}"],
+              ["AWS/Lambda", "Duration", "FunctionName", "${CreateNotification}"],
+              ["AWS/Lambda", "Duration", "FunctionName", "${IngestNotifications}"]]}},
+          {"type": "metric", "width": 8, "height": 6, "properties": {
+            "title": "Push", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+              ["Starbell", "Pushed", "service", "${AWS::StackName}"],
+              ["Starbell", "PushFailed", "service", "${AWS::StackName}"]]}}
+        ]}
+
+Outputs:
+  ApiUrl:
+    Description: The base URL, before /api/v1
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  ProducerPolicyArn:
+    Description: Attach this policy to the role of each service that sends notifications
+    Value: !Ref ProducerPolicy
+  TableName:
+    Value: !Ref Table
+  IngestQueueUrl:
+    Value: !Ref IngestQueue
+  DeadLetterQueueUrl:
+    Value: !Ref DeadLetterQueue
+  DashboardName:
+    Value: !Ref Dashboard
+  GetUnreadCountArn: {Value: !GetAtt GetUnreadCount.Arn}
+  GetNotificationsArn: {Value: !GetAtt GetNotifications.Arn}
+  MarkAsReadArn: {Value: !GetAtt MarkAsRead.Arn}
+  MarkAllAsReadArn: {Value: !GetAtt MarkAllAsRead.Arn}
+  DeleteNotificationArn: {Value: !GetAtt DeleteNotification.Arn}
+  ClearHistoryArn: {Value: !GetAtt ClearHistory.Arn}
+  PreferencesArn: {Value: !GetAtt Preferences.Arn}
+  DevicesArn: {Value: !GetAtt Devices.Arn}
+  CreateNotificationArn: {Value: !GetAtt CreateNotification.Arn}
+  RetractNotificationArn: {Value: !GetAtt RetractNotification.Arn}
+  CreateBroadcastArn: {Value: !GetAtt CreateBroadcast.Arn}
+  ListBroadcastsArn: {Value: !GetAtt ListBroadcasts.Arn}
+  WithdrawBroadcastArn: {Value: !GetAtt WithdrawBroadcast.Arn}
+  ExportUserArn: {Value: !GetAtt ExportUser.Arn}
+  EraseUserArn: {Value: !GetAtt EraseUser.Arn}
+  IngestNotificationsArn: {Value: !GetAtt IngestNotifications.Arn}
+  PushNotificationsArn: {Condition: HasPush, Value: !GetAtt PushNotifications.Arn}
+  ExpireNotificationsArn: {Condition: HasRetention, Value: !GetAtt ExpireNotifications.Arn}
