@@ -35,7 +35,11 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    name, *arguments = _choose(sys.argv[1:] if argv is None else argv)
+    argv = sys.argv[1:] if argv is None else argv
+    if not argv or argv[0] not in COMMANDS:
+        _describe(argv)
+        return 0
+    name, *arguments = argv
     try:
         status = _run(name, arguments)
         sys.stdout.flush()
@@ -51,10 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _choose(argv: Sequence[str]) -> Sequence[str]:
-    """Return the command's name and its arguments, or answer for `starbell` itself and exit."""
-    if argv and argv[0] in COMMANDS:
-        return argv
+def _describe(argv: Sequence[str]) -> None:
+    """Answer a command line that names no command: with help, the version or an error."""
     parser = Parser(
         prog="starbell",
         usage="starbell COMMAND [options]",
@@ -72,7 +74,6 @@ def _choose(argv: Sequence[str]) -> Sequence[str]:
         print(f"starbell {version('starbell')}")
     else:
         parser.print_help()
-    parser.exit()
 
 
 def _run(name: str, arguments: Sequence[str]) -> int:
