@@ -1,0 +1,61 @@
+"""Fixtures for every test. What a stack or a server offers is in tests/support/caller.py."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from starbell.local.environment import offline_environment
+from tests.support.ministack import running_ministack
+
+
+def pytest_configure():
+    """No test, and nothing that a test starts, can find real credentials or a real endpoint."""
+    safe = offline_environment(os.environ, region="us-east-1")
+    os.environ.clear()
+    os.environ.update(safe, SAM_CLI_TELEMETRY="0")
+
+
+@pytest.fixture
+def start_stack(tmp_path):
+    """Start an empty stack in this process. It replaces the previous one, since handlers keep their state per process.
+
+    parameters  stack parameters, such as {"TimeZone": "UTC"}
+    types       a types file: its path, or its TOML text
+    engine      the `ministack` fixture, or a stand-in for the DynamoDB client (default: the embedded moto)
+    push        True switches push on, with platform applications in moto's SNS
+    """
+    from tests.support.in_process import InProcessStack  # moto is slow to import, and not every test needs it
+
+    with ExitStack() as running:
+
+        def start(parameters=None, types=None, engine=None, push=False):
+            running.close()
+            return running.enter_context(InProcessStack(tmp_path, parameters, types, engine, push))
+
+        yield start
+
+
+@pytest.fixture
+def stack(start_stack):
+    """An empty stack with the default parameters: the real handlers on moto, with no socket and no threads."""
+    return start_stack()
+
+
+@pytest.fixture(scope="session")
+def ministack(tmp_path_factory):
+    """The URL of a running ministack, whose DynamoDB is exact under races."""
+    with running_ministack(tmp_path_factory.mktemp("ministack")) as url:
+        yield url
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Start `starbell serve` as a process: serve("--parameter", "TimeZone=UTC").
+
+    That takes a second or two. Tests that can share a server should use `with Server(folder, *options)` in a wider fixture.
+    """
+    from tests.support.server import Server
+
+    with ExitStack() as running:
+        yield lambda *options, **keywords: running.enter_context(Server(tmp_path, *options, **keywords))
