@@ -88,7 +88,7 @@ Parameters:
     Type: String
     Default: arm64
     AllowedValues: [arm64, x86_64]
-    Description: The functions' processor. Give sam build the same value as sam deploy
+    Description: The functions' processor
   ApiRateLimit:
     Type: Number
     Default: 1000
@@ -146,6 +146,8 @@ Rules:
         Assert: !Not [!Equals [!Ref OidcIssuer, ""]]
 
 Conditions:
+  IsArm64: !Equals [!Ref Architecture, arm64]
+  IsX86: !Not [!Condition IsArm64]
   HasSecretArn: !Not [!Equals [!Ref JwtSecretArn, ""]]
   HasSecretParameter: !Not [!Equals [!Ref JwtSecretParameter, ""]]
   HasSecret: !Or [!Condition HasSecretArn, !Condition HasSecretParameter]
@@ -162,7 +164,7 @@ Globals:
     CodeUri: functions
     Runtime: python3.13
     Architectures: [!Ref Architecture]
-    Layers: [!Ref Dependencies]
+    Layers: [!If [IsArm64, !Ref DependenciesArm64, !Ref DependenciesX86]]
     MemorySize: 512
     Timeout: 20 # outlasts the store's retries and a hand-over to the queue; the gateway gives up at 30
     LoggingConfig:
@@ -257,16 +259,28 @@ Resources:
           MaxAge: 86400 # a preflight is billed like a poll
         - !Ref AWS::NoValue
 
-  Dependencies:
+  # The functions' dependencies. Both layers are built (see functions/Makefile), and one is deployed.
+
+  DependenciesArm64:
     Type: AWS::Serverless::LayerVersion
-    Metadata:
-      BuildMethod: makefile
-      BuildArchitecture: !Ref Architecture
+    Condition: IsArm64
+    Metadata: {BuildMethod: makefile, BuildArchitecture: arm64, ContextPath: functions, WorkingDirectory: .}
     Properties:
-      LayerName: !Sub ${AWS::StackName}-dependencies
+      LayerName: !Sub ${AWS::StackName}-dependencies-arm64
       ContentUri: functions/layer
       CompatibleRuntimes: [python3.13]
-      CompatibleArchitectures: [!Ref Architecture]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+
+  DependenciesX86:
+    Type: AWS::Serverless::LayerVersion
+    Condition: IsX86
+    Metadata: {BuildMethod: makefile, BuildArchitecture: x86_64, ContextPath: functions, WorkingDirectory: .}
+    Properties:
+      LayerName: !Sub ${AWS::StackName}-dependencies-x86_64
+      ContentUri: functions/layer
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [x86_64]
       RetentionPolicy: Delete
 
   # Functions for the app. Each serves its route and direct invokes.
