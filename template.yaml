@@ -99,12 +99,6 @@ Parameters:
     Default: 2000
     MinValue: 1
     Description: Requests that each route accepts in one burst
-  IngestConcurrency:
-    Type: Number
-    Default: 10
-    MinValue: 2
-    MaxValue: 1000
-    Description: How many batches from the ingest queue are stored at once
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -466,9 +460,7 @@ Resources:
               - HasPush
               - Effect: Allow
                 Action: [sns:CreatePlatformEndpoint, sns:SetEndpointAttributes, sns:DeleteEndpoint]
-                Resource:
-                  - !If [HasApns, !Ref ApnsApplicationArn, !Ref AWS::NoValue]
-                  - !If [HasFcm, !Ref FcmApplicationArn, !Ref AWS::NoValue]
+                Resource: "*" # IAM has no resource type for mobile endpoints
               - !Ref AWS::NoValue
 
   # Functions for services and operators
@@ -587,10 +579,8 @@ Resources:
             - !If
               - HasPush
               - Effect: Allow
-                Action: [sns:DeleteEndpoint]
-                Resource:
-                  - !If [HasApns, !Ref ApnsApplicationArn, !Ref AWS::NoValue]
-                  - !If [HasFcm, !Ref FcmApplicationArn, !Ref AWS::NoValue]
+                Action: sns:DeleteEndpoint
+                Resource: "*" # IAM has no resource type for mobile endpoints
               - !Ref AWS::NoValue
 
   # Functions that AWS calls. Their sources are spelled out, because SAM's Events would grant every queue and stream.
@@ -622,7 +612,7 @@ Resources:
       BatchSize: 100
       MaximumBatchingWindowInSeconds: 1
       FunctionResponseTypes: [ReportBatchItemFailures]
-      ScalingConfig: {MaximumConcurrency: !Ref IngestConcurrency}
+      ScalingConfig: {MaximumConcurrency: 10} # more consumers serve more inboxes, but collide on a hot one
 
   PushNotifications:
     Type: AWS::Serverless::Function
@@ -645,7 +635,7 @@ Resources:
                 - dynamodb:DeleteItem
               Resource: !GetAtt Table.Arn
             - Effect: Allow
-              Action: [sns:Publish, sns:DeleteEndpoint]
+              Action: sns:Publish # to an endpoint, which SNS checks against its application
               Resource:
                 - !If [HasApns, !Ref ApnsApplicationArn, !Ref AWS::NoValue]
                 - !If [HasFcm, !Ref FcmApplicationArn, !Ref AWS::NoValue]
@@ -653,8 +643,8 @@ Resources:
               Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator]
               Resource: !GetAtt Table.StreamArn
             - Effect: Allow
-              Action: dynamodb:ListStreams
-              Resource: "*" # this action cannot be narrowed
+              Action: [dynamodb:ListStreams, sns:DeleteEndpoint]
+              Resource: "*" # IAM has no resource type for these
 
   PushSource:
     Type: AWS::Lambda::EventSourceMapping
@@ -756,7 +746,7 @@ Resources:
       RetentionInDays: !Ref LogRetentionDays
 
   # Lambda's own Errors metric also counts refusals (InvalidRequest, NotFound), which are the caller's mistakes.
-  # So the alarm adds up our ServerError metric and these lines, which Lambda writes when a function dies.
+  # So the alarms watch our ServerError metric and these lines, which Lambda writes when a function dies.
   CrashFilter:
     Type: AWS::Logs::MetricFilter
     Properties:
@@ -809,26 +799,27 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: !Sub ${AWS::StackName}-function-errors
-      AlarmDescription: A function failed, timed out or could not start.
-      Metrics:
-        - {Id: total, Expression: SUM(METRICS())}
-        - Id: failed
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 300
-            Metric:
-              Namespace: Starbell
-              MetricName: ServerError
-              Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
-        - Id: crashed
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 300
-            Metric:
-              Namespace: !Sub Starbell/${AWS::StackName}
-              MetricName: Crashed
+      AlarmDescription: A function met an error that it did not expect.
+      Namespace: Starbell
+      MetricName: ServerError
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  FunctionCrashesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-function-crashes
+      AlarmDescription: A function timed out, ran out of memory or could not start.
+      Namespace: !Sub Starbell/${AWS::StackName}
+      MetricName: Crashed
+      Statistic: Sum
+      Period: 300
       ComparisonOperator: GreaterThanOrEqualToThreshold
       Threshold: 1
       EvaluationPeriods: 1
@@ -872,36 +863,12 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: !Sub ${AWS::StackName}-function-throttling
-      AlarmDescription: Lambda has no concurrency left for Starbell's busiest functions.
-      Metrics:
-        - {Id: total, Expression: SUM(METRICS())}
-        - Id: poll
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 60
-            Metric:
-              Namespace: AWS/Lambda
-              MetricName: Throttles
-              Dimensions: [{Name: FunctionName, Value: !Ref GetUnreadCount}]
-        - Id: create
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 60
-            Metric:
-              Namespace: AWS/Lambda
-              MetricName: Throttles
-              Dimensions: [{Name: FunctionName, Value: !Ref CreateNotification}]
-        - Id: ingest
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 60
-            Metric:
-              Namespace: AWS/Lambda
-              MetricName: Throttles
-              Dimensions: [{Name: FunctionName, Value: !Ref IngestNotifications}]
+      AlarmDescription: Lambda turns producers away for lack of concurrency.
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref CreateNotification}]
+      Statistic: Sum
+      Period: 60
       ComparisonOperator: GreaterThanOrEqualToThreshold
       Threshold: 1
       EvaluationPeriods: 5
@@ -909,31 +876,33 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
 
-  TableThrottlingAlarm:
+  ReadThrottlingAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmName: !Sub ${AWS::StackName}-table-throttling
-      AlarmDescription: DynamoDB keeps throttling the table.
-      Metrics:
-        - {Id: total, Expression: SUM(METRICS())}
-        - Id: reads
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 60
-            Metric:
-              Namespace: AWS/DynamoDB
-              MetricName: ReadThrottleEvents
-              Dimensions: [{Name: TableName, Value: !Ref Table}]
-        - Id: writes
-          ReturnData: false
-          MetricStat:
-            Stat: Sum
-            Period: 60
-            Metric:
-              Namespace: AWS/DynamoDB
-              MetricName: WriteThrottleEvents
-              Dimensions: [{Name: TableName, Value: !Ref Table}]
+      AlarmName: !Sub ${AWS::StackName}-read-throttling
+      AlarmDescription: DynamoDB keeps throttling reads.
+      Namespace: AWS/DynamoDB
+      MetricName: ReadThrottleEvents
+      Dimensions: [{Name: TableName, Value: !Ref Table}]
+      Statistic: Sum
+      Period: 60
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 5
+      DatapointsToAlarm: 3
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], []]
+
+  WriteThrottlingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-write-throttling
+      AlarmDescription: DynamoDB keeps throttling writes.
+      Namespace: AWS/DynamoDB
+      MetricName: WriteThrottleEvents
+      Dimensions: [{Name: TableName, Value: !Ref Table}]
+      Statistic: Sum
+      Period: 60
       ComparisonOperator: GreaterThanOrEqualToThreshold
       Threshold: 1
       EvaluationPeriods: 5

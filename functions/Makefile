@@ -4,7 +4,7 @@
 # if it is missing. PYENV_VERSION is for pyenv, which hides an installed version until it is selected.
 INTERPRETER := $(shell PYENV_VERSION=3.13 python3.13 -c 'import sys; print(sys.executable)' 2>/dev/null || echo 3.13)
 UV ?= uv
-PYTHON := "$(UV)" run --quiet --no-project --python "$(INTERPRETER)" python -B
+PYTHON := "$(UV)" run --quiet --no-project --isolated --python "$(INTERPRETER)" python -B
 
 # Lambda cannot write bytecode, and SAM's zip resets file times, which would void the ordinary, time-checked kind.
 COMPILE := $(PYTHON) -m compileall -q -f --invalidation-mode unchecked-hash
@@ -29,3 +29,6 @@ build-%:
 	cd "$(ARTIFACTS_DIR)/starbell" && rm -rf cli client client.py local web
 	find "$(ARTIFACTS_DIR)" -name __pycache__ -prune -exec rm -r {} +
 	$(COMPILE) -d /var/task "$(ARTIFACTS_DIR)"
+
+which-python:
+	@$(PYTHON) -c 'import os, sys; print(os.path.realpath(sys.executable))'

@@ -1,0 +1,1 @@
+"""The SAM stack: its template, its build, and its functions as deployed."""

@@ -1,0 +1,49 @@
+"""The SAM CLI and Lambda's version of Python."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+UV = os.environ.get("UV", "uv")
+# In an environment of its own, because its pins would hold back boto3 and pydantic.
+SAM = [UV, "tool", "run", "--quiet", "--from", "aws-sam-cli==1.170.0", "sam"]
+
+
+def sam(*arguments, endpoint=None, cwd=ROOT, check=True):
+    """Run the SAM CLI, which reaches no AWS but `endpoint`. The result's stdout holds all that it printed."""
+    with tempfile.TemporaryDirectory() as settings:
+        Path(settings, "metadata.json").write_text(json.dumps({"lastVersionCheck": 4102444800.0}))  # no update check
+        environment = os.environ | {"SAM_CLI_TELEMETRY": "0", "__SAM_CLI_APP_DIR": settings}
+        if endpoint:
+            environment["AWS_ENDPOINT_URL"] = endpoint
+        result = subprocess.run(
+            [*SAM, *map(str, arguments)],
+            cwd=cwd,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+    assert result.returncode == 0 or not check, result.stdout
+    return result
+
+
+@cache
+def lambda_python():
+    """The path of the Python 3.13 that the build uses. Where there can be no build, the test is skipped, except in CI."""
+    problem = "make is not installed"
+    if shutil.which("make"):
+        found = subprocess.run(["make", "-s", "-C", ROOT / "functions", "which-python"], capture_output=True, text=True)
+        if found.returncode == 0:
+            return found.stdout.strip()
+        problem = found.stderr
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    return give_up(f"sam build needs make and Python 3.13 (uv python install 3.13): {problem}")
