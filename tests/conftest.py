@@ -5,15 +5,13 @@ from contextlib import ExitStack
 
 import pytest
 
-from starbell.local.environment import offline_environment
+from starbell.local.environment import offline_environment, replace_environment
 from tests.support.ministack import running_ministack
 
 
 def pytest_configure():
     """No test, and nothing that a test starts, can find real credentials or a real endpoint."""
-    safe = offline_environment(os.environ, region="us-east-1")
-    os.environ.clear()
-    os.environ.update(safe, SAM_CLI_TELEMETRY="0")
+    replace_environment(offline_environment(os.environ, region="us-east-1") | {"SAM_CLI_TELEMETRY": "0"})
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import contextmanager
 
 from tests.support.caller import eventually
-from tests.support.processes import free_port, stop
+from tests.support.processes import UV, free_port, stop
 
 REQUIREMENT = "ministack==1.5.33"
 
@@ -19,7 +19,7 @@ def running_ministack(folder):
     log = folder / "ministack.log"
     with log.open("w") as output:
         process = subprocess.Popen(
-            [os.environ.get("UV", "uv"), "tool", "run", REQUIREMENT],
+            [UV, "tool", "run", REQUIREMENT],
             env=os.environ | settings,
             cwd=folder,
             stdout=output,

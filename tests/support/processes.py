@@ -1,7 +1,10 @@
 """Processes that tests start."""
 
+import os
 import socket
 import subprocess
+
+UV = os.environ.get("UV", "uv")  # `uv run` says where it is
 
 
 def free_port():

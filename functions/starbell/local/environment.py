@@ -24,3 +24,9 @@ def offline_environment(environment: Mapping[str, str], region: str) -> dict[str
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_ENDPOINT_URL": NOWHERE,
     }
+
+
+def replace_environment(environment: Mapping[str, str]) -> None:
+    for name in os.environ.keys() - environment.keys():
+        del os.environ[name]
+    os.environ.update(environment)

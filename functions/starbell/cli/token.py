@@ -1,0 +1,37 @@
+"""Print an HS256 token for the HTTP API."""
+
+import argparse
+import sys
+
+from starbell.cli import CommandError
+from starbell.local import arguments
+from starbell.local.tokens import sign_token
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--user", type=arguments.text, required=True, metavar="ID", help="the token's user")
+    parser.add_argument(
+        "--star",
+        type=arguments.text,
+        action="append",
+        default=[],
+        metavar="ID",
+        help="a star that it may name; may be repeated",
+    )
+    parser.add_argument(
+        "--jwt-secret",
+        type=arguments.secret,
+        required=True,
+        metavar="S",
+        help="the HS256 secret, or - to read it from standard input",
+    )
+    parser.add_argument("--user-claim", type=arguments.text, default="user_id", metavar="NAME", help="default user_id")
+    parser.add_argument("--expires-in", type=int, default=3600, metavar="SECONDS", help="default 3600")
+
+
+def run(args: argparse.Namespace) -> int:
+    secret = sys.stdin.read().rstrip("\r\n") if args.jwt_secret == "-" else args.jwt_secret
+    if not secret:
+        raise CommandError("standard input holds no secret")
+    print(sign_token(secret, args.user_claim, args.user, args.star, args.expires_in))
+    return 0

@@ -1,0 +1,104 @@
+"""What template.yaml asks for under given parameters: functions, routes, event sources, queues and the table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from starbell.local.cloudformation import Evaluator, load_template
+from starbell.local.environment import NOWHERE
+
+STACK_NAME = "starbell"
+TABLE_NAME = "starbell"
+ACCOUNT_ID = "123456789012"  # moto's
+
+
+@dataclass(frozen=True)
+class Function:
+    logical_id: str
+    name: str
+    arn: str
+    handler: str
+    timeout_seconds: int
+    memory_mb: int
+    environment: dict[str, str]
+    scheduled: bool
+    async_retries: int
+    failure_queue_arn: str | None
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    function: str
+
+
+class Blueprint:
+    def __init__(
+        self, parameters: Mapping[str, str], region: str, table_name: str = TABLE_NAME, url: str = NOWHERE
+    ) -> None:
+        self._region = region
+        self._url = url
+        self._table_name = table_name
+        self._evaluator = evaluator = Evaluator(parameters, self._lookup)
+        self.parameters = evaluator.parameters
+        self.check_rules = evaluator.check_rules
+
+        self.table: dict[str, Any] = evaluator.resources("AWS::DynamoDB::Table")["Table"] | {"TableName": table_name}
+        self.queues: list[dict[str, Any]] = list(evaluator.resources("AWS::SQS::Queue").values())
+        self.sources: list[dict[str, Any]] = list(evaluator.resources("AWS::Lambda::EventSourceMapping").values())
+        (api,) = evaluator.resources("AWS::Serverless::HttpApi").values()
+        self.cors: dict[str, Any] | None = api.get("CorsConfiguration")
+
+        shared = evaluator.value(load_template()["Globals"]["Function"])
+        declared = evaluator.resources("AWS::Serverless::Function")
+        self.functions = [self._function(logical_id, shared, own) for logical_id, own in declared.items()]
+        self.routes = [
+            Route(event["Method"].upper(), event["Path"], logical_id)
+            for logical_id, properties in declared.items()
+            for event in _events(properties, "HttpApi")
+        ]
+
+    def queue_url(self, name_or_arn: str) -> str:
+        return f"{self._url}/{ACCOUNT_ID}/{name_or_arn.rpartition(':')[2]}"
+
+    def _function(self, logical_id: str, shared: dict[str, Any], own: dict[str, Any]) -> Function:
+        properties = shared | own
+        variables = shared["Environment"]["Variables"] | own.get("Environment", {}).get("Variables", {})
+        on_event = properties.get("EventInvokeConfig", {})
+        return Function(
+            logical_id=logical_id,
+            name=properties["FunctionName"],
+            arn=self._lookup(f"{logical_id}.Arn"),
+            handler=properties["Handler"],
+            timeout_seconds=int(properties["Timeout"]),
+            memory_mb=int(properties["MemorySize"]),
+            environment={name: str(value) for name, value in variables.items()},
+            scheduled=bool(_events(properties, "Schedule")),
+            async_retries=on_event.get("MaximumRetryAttempts", 2),
+            failure_queue_arn=on_event.get("DestinationConfig", {}).get("OnFailure", {}).get("Destination"),
+        )
+
+    def _lookup(self, reference: str) -> str:
+        """The local value of a Ref or a GetAtt."""
+        pseudo = {"StackName": STACK_NAME, "Region": self._region, "AccountId": ACCOUNT_ID, "Partition": "aws"}
+        if reference.startswith("AWS::"):
+            return pseudo[reference.removeprefix("AWS::")]
+        logical_id, _, attribute = reference.partition(".")
+        resource = load_template()["Resources"][logical_id]
+        place = f"{self._region}:{ACCOUNT_ID}"
+        match resource["Type"]:
+            case "AWS::DynamoDB::Table":
+                arn = f"arn:aws:dynamodb:{place}:table/{self._table_name}"
+                return {"": self._table_name, "Arn": arn, "StreamArn": f"{arn}/stream/latest"}[attribute]
+            case "AWS::SQS::Queue":
+                name = self._evaluator.value(resource["Properties"]["QueueName"])
+                return {"": self.queue_url(name), "Arn": f"arn:aws:sqs:{place}:{name}"}[attribute]
+            case "AWS::Serverless::Function":
+                name = self._evaluator.value(resource["Properties"]["FunctionName"])
+                return {"": str(name), "Arn": f"arn:aws:lambda:{place}:function:{name}"}[attribute]
+        return reference  # a log group, a layer or a policy: nothing local reads these
+
+
+def _events(function: dict[str, Any], type: str) -> list[dict[str, Any]]:
+    return [event["Properties"] for event in function.get("Events", {}).values() if event["Type"] == type]

@@ -1,0 +1,123 @@
+"""moto's DynamoDB, kept quick on a large table.
+
+moto copies the whole table for each action of a transaction, and sorts the whole table for each query. So these two
+run on an excerpt that holds only the items concerned. moto still validates the request and evaluates every expression.
+"""
+
+import copy
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from moto.dynamodb.comparisons import get_comparison_func
+from moto.dynamodb.models import DynamoDBBackend, Table
+from moto.dynamodb.models.dynamo_type import DynamoType, Item
+from moto.dynamodb.responses import DynamoHandler
+
+
+class QuickDynamoHandler(DynamoHandler):
+    @property
+    def dynamodb_backend(self) -> Any:
+        return _OnExcerpts(super().dynamodb_backend)
+
+
+class _Excerpt(Table):
+    """Some of a table's items under the same schema, with no stream."""
+
+    def __init__(self, table: Table, items: Iterable[Item]) -> None:
+        vars(self).update(vars(table))
+        self.stream_shard = None
+        self.items = defaultdict(dict)
+        for item in items:
+            self.items[item.hash_key][item.range_key] = item
+
+    def __deepcopy__(self, memo: object) -> "_Excerpt":
+        return self  # moto's copy is for rolling back, and a failed excerpt is simply dropped
+
+
+class _OnExcerpts:
+    def __init__(self, backend: DynamoDBBackend) -> None:
+        self._backend = backend
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._backend, name)
+
+    def transact_write_items(self, actions: list[dict[str, Any]]) -> None:
+        requests = [request for action in actions for request in action.values()]
+        names = {request["TableName"] for request in requests}
+        if len(names) != 1:
+            self._backend.transact_write_items(actions)
+            return
+        table = self._backend.get_table(names.pop())
+        keys = [self._backend.get_keys_value(table, request.get("Key") or request["Item"]) for request in requests]
+        before = {key: table.get_item(*key) for key in keys}
+        excerpt = _Excerpt(table, copy.deepcopy([item for item in before.values() if item]))
+
+        self._backend_of(excerpt).transact_write_items(actions)
+
+        for (partition, sort), old in before.items():
+            new = excerpt.get_item(partition, sort)
+            if new is None:
+                table.delete_item(partition, sort)
+            elif old is None or new.to_json() != old.to_json():
+                table.items[partition][sort] = new
+                if table.stream_shard:
+                    table.stream_shard.add(old, new)
+
+    def query(
+        self,
+        name: str,
+        partition: dict[str, Any],
+        comparison: str | None,
+        bounds: list[dict[str, Any]],
+        limit: int | None,
+        start_after: dict[str, Any] | None,
+        forward: bool,
+        *more: Any,
+        **options: Any,
+    ) -> Any:
+        table = self._backend.get_table(name)
+        schema = self._backend.get_schema(name, options["index_name"])
+        backend = self._backend
+        if _is_like_ours(table):
+            order = (schema[1]["AttributeName"], str(table.range_key_attr))
+            items = table.items.get(DynamoType(partition), {}).values()
+            backend = self._backend_of(
+                _Excerpt(table, _next_items(items, order, comparison, bounds, limit, start_after, forward))
+            )
+        return backend.query(name, partition, comparison, bounds, limit, start_after, forward, *more, **options)
+
+    def _backend_of(self, excerpt: _Excerpt) -> DynamoDBBackend:
+        backend = DynamoDBBackend(self._backend.region_name, self._backend.account_id)
+        backend.tables[excerpt.name] = excerpt
+        return backend
+
+
+def _is_like_ours(table: Table) -> bool:
+    """Anyone may create another table through the server's port. That one gets plain moto."""
+    return table.has_range_key and not table.global_indexes and all(key["AttributeType"] == "S" for key in table.attr)
+
+
+def _next_items(
+    items: Iterable[Item],
+    order: tuple[str, str],
+    comparison: str | None,
+    bounds: list[dict[str, Any]],
+    limit: int | None,
+    start_after: dict[str, Any] | None,
+    forward: bool,
+) -> list[Item]:
+    """The items of one page, and one more so that moto knows whether the page is the last."""
+    sort_key, tie_breaker = order
+    placed = [
+        ((item.attrs[sort_key].value, item.attrs[tie_breaker].value), item) for item in items if sort_key in item.attrs
+    ]
+    if comparison:
+        matches, values = get_comparison_func(comparison), [bound["S"] for bound in bounds]
+        placed = [entry for entry in placed if matches(entry[0][0], *values)]
+    if start_after:
+        start = tuple(start_after[name]["S"] for name in order)
+        placed = [entry for entry in placed if (entry[0] > start if forward else entry[0] < start)]
+    first = heapq.nsmallest if forward else heapq.nlargest
+    return [item for _, item in first(limit + 1 if limit else len(placed), placed, key=lambda entry: entry[0])]

@@ -1,0 +1,97 @@
+"""The AWS services that the handlers call, answered by moto inside this process."""
+
+import io
+import json
+import pkgutil
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Mapping
+from typing import Any
+
+import urllib3
+from botocore.awsrequest import AWSPreparedRequest, AWSResponse
+from moto.core.base_backend import BackendDict
+from moto.core.model_instances import reset_model_data
+from moto.core.request import Request
+from werkzeug.wrappers import Response
+
+# By botocore's name for the service. Each is imported when it is first called.
+MOTO_HANDLERS = {
+    "dynamodb": "starbell.local.quick_dynamodb:QuickDynamoHandler",
+    "dynamodbstreams": "moto.dynamodbstreams.responses:DynamoDBStreamsHandler",
+    "secretsmanager": "moto.secretsmanager.responses:SecretsManagerResponse",
+    "sns": "moto.sns.responses:SNSResponse",
+    "sqs": "moto.sqs.responses:SQSResponse",
+    "ssm": "moto.ssm.responses:SimpleSystemManagerResponse",
+}
+REMEMBERED_TRANSACTIONS = 10_000
+LONG_POLL_STEP_SECONDS = 0.1
+
+
+class EmbeddedServices:
+    def __init__(self, region: str, url: str) -> None:
+        self._region = region
+        self._url = url
+        self._lock = threading.Lock()  # moto loses acknowledged writes unless its calls take turns
+        self._committed: OrderedDict[str, None] = OrderedDict()
+
+    def empty(self) -> None:
+        with self._lock:
+            BackendDict.reset()
+
+    def attach(self, client: Any) -> None:
+        """Answer a botocore client's requests before they reach a socket."""
+        service = client.meta.service_model.service_name
+
+        def answer(request: AWSPreparedRequest, **_: object) -> AWSResponse:
+            reply = self.call(service, dict(request.headers), request.body or b"")
+            raw = urllib3.HTTPResponse(io.BytesIO(reply.get_data()), preload_content=False)
+            return AWSResponse(request.url, reply.status_code, dict(reply.headers), raw)
+
+        client.meta.events.register_last("before-send", answer, unique_id="starbell-embedded-services")
+
+    def call(self, service: str, headers: Mapping[str, Any], body: bytes) -> Response:
+        """Answer one request in a service's wire format."""
+        # moto reads the region from the signature. There is one region here, whichever the caller signed for.
+        kept = {
+            name.title(): value for name, value in headers.items() if name.title() in ("Content-Type", "X-Amz-Target")
+        }
+        kept["Authorization"] = f"AWS4-HMAC-SHA256 Credential=local/0/{self._region}/{service}/aws4_request"
+        request = Request.from_primitives("POST", f"{self._url}/", kept, body)
+        match request.headers.get("X-Amz-Target", "").rpartition(".")[2]:
+            case "TransactWriteItems":
+                return self._commit_once(request, json.loads(body).get("ClientRequestToken"))
+            case "ReceiveMessage":
+                return self._long_poll(kept, json.loads(body))
+        with self._lock:
+            return _dispatch(service, request)
+
+    def _commit_once(self, request: Request, token: str | None) -> Response:
+        """moto ignores ClientRequestToken, and would apply a resent transaction twice."""
+        with self._lock:
+            if token in self._committed:
+                return Response("{}", content_type="application/x-amz-json-1.0")
+            reply = _dispatch("dynamodb", request)
+            if token and reply.status_code == 200:
+                self._committed[token] = None
+                if len(self._committed) > REMEMBERED_TRANSACTIONS:
+                    self._committed.popitem(last=False)
+            return reply
+
+    def _long_poll(self, headers: dict[str, Any], parameters: dict[str, Any]) -> Response:
+        """Wait here, because moto would wait with the lock held."""
+        deadline = time.monotonic() + min(parameters.get("WaitTimeSeconds", 0), 20)
+        body = json.dumps(parameters | {"WaitTimeSeconds": 0}).encode()
+        while True:
+            with self._lock:
+                reply = _dispatch("sqs", Request.from_primitives("POST", f"{self._url}/", headers, body))
+            if reply.status_code != 200 or json.loads(reply.data).get("Messages") or time.monotonic() >= deadline:
+                return reply
+            time.sleep(LONG_POLL_STEP_SECONDS)
+
+
+def _dispatch(service: str, request: Request) -> Response:
+    status, headers, body = pkgutil.resolve_name(MOTO_HANDLERS[service]).dispatch(request)
+    reset_model_data()  # moto keeps every object that it ever made, for its dashboard
+    return Response(body, int(status), {name: value for name, value in headers.items() if name != "status"})

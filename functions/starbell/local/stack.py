@@ -1,0 +1,165 @@
+"""The whole stack in this process, with no socket and no thread. `starbell serve` and the tests both run it."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from starbell import aws, clock, process
+from starbell.core.types import load_types
+from starbell.local.async_invokes import AsyncInvokes
+from starbell.local.blueprint import TABLE_NAME, Blueprint
+from starbell.local.cloudformation import checked_parameters
+from starbell.local.environment import NOWHERE, chosen_region, offline_environment, replace_environment
+from starbell.local.functions import Functions
+from starbell.local.gateway import Gateway
+from starbell.local.provisioning import create_queues, provide_push_applications, provide_secret
+from starbell.local.pushes import Push, watch_pushes
+from starbell.local.queue_source import QueueSource
+from starbell.local.services import EmbeddedServices
+from starbell.local.stream_source import StreamSource
+from starbell.local.table import create_table, create_table_at
+from starbell.settings import settings
+
+TABLE_SERVICES = ("dynamodb", "dynamodbstreams")
+
+
+class Trigger(Protocol):
+    def deliver(self) -> bool:
+        """Invoke a function with what is due. False if nothing was."""
+
+
+@dataclass(frozen=True)
+class Options:
+    jwt_secret: str
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    types_file: Path | None = None
+    dynamodb_endpoint: str | None = None
+    dynamodb_client: Any = None  # a stand-in, in place of any engine
+    table_name: str = TABLE_NAME
+    push: bool = False  # with local platform applications, where the parameters name none
+    retry_seconds: int = 1
+    url: str = NOWHERE
+
+
+class LocalStack:
+    """Handlers take their settings from the environment, so a process runs one stack at a time."""
+
+    def __init__(self, options: Options, on_push: Callable[[Push], None]) -> None:
+        self.options = options
+        self.region = chosen_region()
+        self.services = EmbeddedServices(self.region, options.url)
+        self._on_push = on_push
+        self._clients: dict[str, Any] = {} if options.dynamodb_client is None else {"dynamodb": options.dynamodb_client}
+
+    def __enter__(self) -> Self:
+        with ExitStack() as undo:
+            undo.callback(replace_environment, dict(os.environ))
+            undo.callback(self._forget_everything)
+            replace_environment(offline_environment(os.environ, self.region) | self._endpoints())
+            self._forget_everything()
+            self._deploy()
+            self._undo = undo.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._undo.close()
+
+    def client(self, service: str) -> Any:
+        """The handlers' own client for a service, connected to its local engine."""
+        if service not in self._clients:
+            client = aws.client(service)
+            if not (self.options.dynamodb_endpoint and service in TABLE_SERVICES):
+                self.services.attach(client)
+            if service == "sns":
+                watch_pushes(client, self._device_token, self._on_push)
+            self._clients[service] = client
+        return self._clients[service]
+
+    def triggers(self) -> list[Trigger]:
+        return [self.async_invokes, *self._sources]
+
+    def run_schedules(self) -> None:
+        for function in self.blueprint.functions:
+            if function.scheduled:
+                event = {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}}
+                self.functions.invoke(function.name, event)
+
+    def cold_start(self) -> None:
+        process.forget()
+        self._lend_clients()
+
+    def redeploy(self, parameters: Mapping[str, str], types_file: Path | None) -> None:
+        self.options = replace(
+            self.options,
+            parameters={**self.options.parameters, **parameters},
+            types_file=types_file or self.options.types_file,
+        )
+        self._deploy()
+
+    def _deploy(self) -> None:
+        options = self.options
+        parameters = checked_parameters(options.parameters)
+        parameters |= provide_secret(self.client, parameters, options.jwt_secret)
+        parameters |= provide_push_applications(self.client, parameters, options.push)
+        self.blueprint = blueprint = Blueprint(parameters, self.region, options.table_name, options.url)
+        blueprint.check_rules()
+        self._configure_functions()
+
+        if options.dynamodb_endpoint:
+            create_table_at(options.dynamodb_endpoint, blueprint.table)
+        elif options.dynamodb_client is None:
+            create_table(self.client("dynamodb"), blueprint.table)
+        create_queues(self.client("sqs"), blueprint.queues)
+        self.client("dynamodb")
+        self._lend_clients()
+
+        self.functions = Functions(blueprint.functions, before_invoke=self._lend_clients)
+        self.gateway = Gateway(blueprint.routes, blueprint.cors, self.functions)
+        self.async_invokes = AsyncInvokes(self.functions, self._send_to_queue, options.retry_seconds)
+        self._sources = [source for mapping in blueprint.sources if (source := self._source(mapping))]
+
+    def _configure_functions(self) -> None:
+        """Set the functions' variables, and fail now if a function would refuse them."""
+        for function in self.blueprint.functions:
+            os.environ.update(function.environment)
+        if self.options.types_file:
+            os.environ["STARBELL_TYPES_FILE"] = str(self.options.types_file.absolute())
+            load_types(self.options.types_file)
+        process.forget()
+        settings()
+
+    def _source(self, mapping: dict[str, Any]) -> Trigger | None:
+        arn, retry_seconds = mapping["EventSourceArn"], self.options.retry_seconds
+        if arn.split(":")[2] == "sqs":
+            return QueueSource(
+                mapping, self.blueprint.queue_url(arn), self.client("sqs"), self.functions, retry_seconds
+            )
+        if self.options.dynamodb_client is not None:
+            return None  # a stand-in has no stream
+        table = self.client("dynamodb").describe_table(TableName=self.options.table_name)["Table"]
+        streams = self.client("dynamodbstreams")
+        return StreamSource(mapping, table["LatestStreamArn"], streams, self.functions, retry_seconds)
+
+    def _endpoints(self) -> dict[str, str]:
+        endpoint = self.options.dynamodb_endpoint
+        return (
+            {"AWS_ENDPOINT_URL_DYNAMODB": endpoint, "AWS_ENDPOINT_URL_DYNAMODB_STREAMS": endpoint} if endpoint else {}
+        )
+
+    def _lend_clients(self) -> None:
+        for service, client in self._clients.copy().items():
+            aws.clients.setdefault(service, client)
+
+    def _forget_everything(self) -> None:
+        clock.hold(None)
+        process.forget()
+        self.services.empty()
+
+    def _send_to_queue(self, arn: str, body: str) -> None:
+        self.client("sqs").send_message(QueueUrl=self.blueprint.queue_url(arn), MessageBody=body)
+
+    def _device_token(self, endpoint_arn: str) -> str:
+        return str(self.client("sns").get_endpoint_attributes(EndpointArn=endpoint_arn)["Attributes"]["Token"])

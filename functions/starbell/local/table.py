@@ -1,0 +1,47 @@
+"""Creates the template's table in a local DynamoDB engine."""
+
+from typing import Any
+
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from botocore.session import Session
+
+from starbell.errors import Misconfigured
+
+SCHEMA = ("TableName", "BillingMode", "AttributeDefinitions", "KeySchema", "LocalSecondaryIndexes")
+# An engine on this machine answers at once or not at all.
+IMPATIENT = Config(connect_timeout=3, read_timeout=5, retries={"total_max_attempts": 1})
+
+
+def create_table_at(endpoint: str, table: dict[str, Any]) -> bool:
+    """`create_table` in the engine at a URL, with any failure as one line."""
+    try:
+        return create_table(Session().create_client("dynamodb", endpoint_url=endpoint, config=IMPATIENT), table)
+    except (BotoCoreError, ClientError, KeyError, ValueError) as error:  # the last two: a reply that is not DynamoDB's
+        raise Misconfigured(f"cannot create the table in a DynamoDB at {endpoint}: {error}") from error
+
+
+def create_table(dynamodb: Any, table: dict[str, Any]) -> bool:
+    """Make the table exist as its CloudFormation properties describe it. False if it was there already."""
+    name = table["TableName"]
+    try:
+        dynamodb.create_table(**{key: table[key] for key in SCHEMA})
+        created = True
+    except dynamodb.exceptions.ResourceInUseException:
+        created = False
+    dynamodb.get_waiter("table_exists").wait(TableName=name, WaiterConfig={"Delay": 1})
+    found = dynamodb.describe_table(TableName=name)["Table"]
+    if _keys(found) != _keys(table):
+        raise Misconfigured(f"the table {name} exists with other keys or indexes: delete it, or use another engine")
+    if created:
+        dynamodb.update_time_to_live(TableName=name, TimeToLiveSpecification=table["TimeToLiveSpecification"])
+    if "StreamSpecification" in table and not found.get("StreamSpecification", {}).get("StreamEnabled"):
+        dynamodb.update_table(
+            TableName=name, StreamSpecification=table["StreamSpecification"] | {"StreamEnabled": True}
+        )
+    return created
+
+
+def _keys(table: dict[str, Any]) -> dict[str, Any]:
+    indexes = {index["IndexName"]: index["KeySchema"] for index in table.get("LocalSecondaryIndexes", [])}
+    return {"": table["KeySchema"], **indexes}
