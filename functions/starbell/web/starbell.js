@@ -20,8 +20,7 @@ const TEXT = {
 	mute: ["Mute", "屏蔽", "靜音"],
 	actor: ["User", "用户", "用戶"],
 	target: ["Item", "内容", "內容"],
-	others: ["# more", "另外 # 人", "另外 # 人"],
-	people: ["# people", "# 人", "# 人"],
+	people: ["people", "人", "人"],
 };
 const TYPES = {
 	"": ["All", "全部", "全部"],
@@ -50,17 +49,17 @@ STYLE.replaceSync(`
 	--soft: color-mix(in srgb, var(--ink) 70%, var(--paper));
 	--tint: color-mix(in srgb, var(--accent) 12%, var(--paper)); }
 * { box-sizing: border-box; margin: 0; padding: 0; }
-[hidden], :host([hidden]), p:empty { display: none !important; }
+[hidden], :host([hidden]), p:empty, b:empty { display: none !important; }
 button, a { font: inherit; color: inherit; background: none; border: 0; text-decoration: none; cursor: pointer; }
-button { padding: 6px 10px; border-radius: 8px; }
+button { padding: 6px 8px; border-radius: 8px; }
 button:hover, label:hover, [aria-pressed=true] { background: var(--tint); color: var(--accent); }
 :disabled { opacity: .5; pointer-events: none; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
 svg { display: block; width: 18px; fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; }
-[part=button] { display: grid; place-items: center; min-width: 40px; height: 40px; padding: 0;
+[part=button] { display: grid; padding: 0;
 	> * { grid-area: 1 / 1; }
-	svg { width: 24px; } }
-[part=badge] { place-self: start end; min-width: 18px; padding: 0 5px; border-radius: 9px;
+	svg { width: 24px; margin: 8px; } }
+[part=badge] { place-self: start; margin-left: 20px; min-width: 18px; padding: 0 5px; border-radius: 9px;
 	font: 600 11px/18px system-ui; color: #fff; background: var(--starbell-badge, #d23); }
 [part=panel] { --width: min(var(--starbell-width, 400px), 100vw - 32px);
 	inset: var(--top) auto var(--bottom) clamp(8px, var(--right) - var(--width), 100% - var(--width) - 8px);
@@ -73,26 +72,27 @@ svg { display: block; width: 18px; fill: none; stroke: currentColor; stroke-widt
 		border-radius: var(--radius) var(--radius) 0 0;
 		&::backdrop { background: #0006; }
 		&::before { content: ""; position: absolute; inset: -20vh 0 100%; } } }
-header, label, .tabs, .types { display: flex; align-items: center; gap: 4px; padding: 8px; }
+header, label, .tabs, .types, .tools { display: flex; align-items: center; gap: 4px; padding: 8px; }
 h2 { flex: 1; padding: 0 8px; font-size: 16px; }
-.tabs { padding: 0 8px; border-bottom: 1px solid #8884;
-	button { border-radius: 0; font-weight: 600; color: var(--soft); }
-	[aria-pressed=true] { background: none; color: var(--accent); box-shadow: 0 2px; } }
+.tabs { flex-wrap: wrap; gap: 0; padding: 0 8px; border-bottom: 1px solid #8884;
+	[aria-pressed=true] { background: none; border-radius: 0; box-shadow: 0 2px; } }
 .types { flex: none; flex-wrap: wrap; font-size: 13px; max-height: 108px; overflow: auto; }
 .clear { margin: 8px; }
 li { border-top: 1px solid #8884; }
-b, [part=read-all] { margin-left: 4px; color: var(--accent); }
+b { margin-left: 4px; color: var(--accent); }
+[part=read-all] { margin-left: auto; font-size: 13px; color: var(--accent); }
 .body { flex: auto; overflow: auto; overscroll-behavior: contain; }
 .state { padding: 32px; text-align: center; color: var(--soft); }
 [role=alert] { padding: 8px 16px; background: var(--tint); }
 label { gap: 12px; padding: 10px 16px; accent-color: var(--accent); }
-li { position: relative; display: flex; align-items: start; gap: 10px; padding: 12px 8px 12px 16px;
+li { position: relative; display: flex; align-items: start; gap: 10px; padding: 12px 12px 4px 16px;
 	&:hover { background: #8881; }
 	p, time { color: var(--soft); font-size: 13px; } }
 .unread .title { font-weight: 600; }
 .unread::before { content: ""; position: absolute; inset: 27px 5px; width: 6px; height: 6px; border-radius: 50%;
 	background: var(--accent); }
-.text { flex: 1; }
+.text, time { flex: 1; }
+.tools { padding: 0; }
 .title { display: block; padding: 0; text-align: start;
 	&::after { content: ""; position: absolute; inset: 0; } }
 .tool { position: relative; padding: 6px; color: var(--soft); }
@@ -101,7 +101,7 @@ li { position: relative; display: flex; align-items: start; gap: 10px; padding: 
 .cover { border-radius: 8px; }
 .faces { display: flex; flex-wrap: wrap; justify-content: center; flex: none; width: 36px;
 	:not(:only-child) { width: 22px; height: 22px; margin: -2px; font-size: 11px; outline: 1px solid var(--paper); } }
-.live { position: fixed; top: 0; left: 0; clip-path: inset(50%); }
+.spoken { position: absolute; width: 1px; height: 1px; overflow: hidden; opacity: 0; }
 `);
 
 const IDLE_MS = 120_000;
@@ -209,7 +209,7 @@ class Inbox {
 		if (status === 401 && token === this.token && token !== this.expired) {
 			this.expired = token;
 			this.elect();
-			this.emit("token-expired");
+			this.askForToken();
 		}
 		if (status >= 400) throw new Error(text);
 		return { etag: header("ETag"), body: text && JSON.parse(text, keepLargeIds) };
@@ -251,7 +251,8 @@ class Inbox {
 		if (now() < this.retryAt) return;
 		const known = this.counts;
 		try {
-			const { etag, body } = await this.request("GET", "/unread-count", { headers: this.etag && { "If-None-Match": this.etag } });
+			const headers = this.etag && { "If-None-Match": this.etag };
+			const { etag, body } = await this.request("GET", "/unread-count", { headers });
 			this.failures = 0;
 			// Only an erased inbox goes back, to version 0.
 			const erased = body.version === 0 && known === this.counts;
@@ -303,8 +304,8 @@ class Inbox {
 		const counts = this.changes.size ? this.countsBefore : this.counts;
 		const unread = new Map();
 		for (const key in counts) {
-			const type = key.match(/^(.+)_unread_count$/)?.[1];
-			if (type && type !== "total") unread.set(type, counts[key]);
+			const type = key.replace(/_unread_count$/, "");
+			if (type !== key && type !== "total") unread.set(type, counts[key]);
 		}
 		let { items } = this;
 		for (const { edit, uncount } of this.changes) {
@@ -341,6 +342,11 @@ class Inbox {
 		this.render();
 	}
 
+	readAll({ type }) {
+		const uncount = (other) => (!type || other === type ? Infinity : 0);
+		this.change("POST", "/read-all", this.items, { type, as_of: this.asOf }, uncount);
+	}
+
 	clear(filter) {
 		this.cursor = this.loading = null;
 		this.stale = true;
@@ -371,6 +377,7 @@ class StarbellInbox extends HTMLElement {
 	#language;
 	#filter;
 	#muting;
+	#askAt = 0;
 	#rows = new Map();
 
 	constructor() {
@@ -388,7 +395,8 @@ class StarbellInbox extends HTMLElement {
 
 	attributeChangedCallback() {
 		if (!this.isConnected) return;
-		const [api, token, star, lang] = StarbellInbox.observedAttributes.map((name) => this.getAttribute(name)?.trim() ?? "");
+		const [api, token, star, lang] = StarbellInbox.observedAttributes
+			.map((name) => this.getAttribute(name)?.trim() ?? "");
 		const key = JSON.stringify(["starbell", api, star, claims(token)]);
 		const inbox = this.#inbox;
 		if (inbox?.key !== key || inbox.signal.aborted) this.#start({ key, api: api.replace(/\/+$/, ""), token, star });
@@ -396,8 +404,7 @@ class StarbellInbox extends HTMLElement {
 			const resume = !inbox.awake;
 			inbox.token = token;
 			inbox.elect();
-			// If the last new token failed too, wait for the timer rather than spin.
-			if (resume && inbox.failures < 2) this.refresh();
+			if (resume) this.refresh();
 		}
 		if (inbox !== this.#inbox || lang !== this.#ui.lang) this.#build(lang);
 	}
@@ -406,21 +413,27 @@ class StarbellInbox extends HTMLElement {
 		this.#ui.panel.hidePopover();
 	}
 
-	#emit = (name, detail) =>
-		this.dispatchEvent(new CustomEvent(`starbell-${name}`, { detail, bubbles: true, composed: true, cancelable: true }));
+	#emit(name, detail) {
+		return this.dispatchEvent(new CustomEvent(`starbell-${name}`, { detail, bubbles: true, composed: true, cancelable: true }));
+	}
 
 	#start(options) {
 		this.#life?.abort();
 		const { signal } = (this.#life = new AbortController());
 		const inbox = (this.#inbox = new Inbox({
-			...options, signal, expired: "", emit: this.#emit, render: () => signal.aborted || this.#render(),
+			...options, signal, expired: "", render: () => signal.aborted || this.#render(),
+			// Paced, so that a page with only bad tokens does not spin.
+			askForToken: () => setTimeout(() => {
+				this.#askAt = now() + 10_000;
+				if (!signal.aborted && inbox.token === inbox.expired) this.#emit("token-expired");
+			}, this.#askAt - now()),
 		}));
 		signal.onabort = () => {
 			inbox.elect();
 			inbox.tabs.close();
 		};
 		const on = (names, listener) => {
-			for (const name of names.split(" ")) addEventListener(name, listener, { signal, capture: true, passive: true });
+			for (const name of names.split(" ")) addEventListener(name, listener, { signal, capture: true });
 		};
 		const wake = () => {
 			inbox.activeAt = now();
@@ -471,8 +484,9 @@ class StarbellInbox extends HTMLElement {
 		const ui = (this.#ui = {
 			lang,
 			badge: h("span", { part: "badge" }),
-			live: h("span", { className: "live", role: "status", lang: LOCALES[this.#language] }),
+			live: h("span", { className: "spoken", role: "status", lang: LOCALES[this.#language] }),
 			alert: h("p", { role: "alert" }),
+			heading: h("h2"),
 			tabs: box("tabs"),
 			types: box("types"),
 			list: h("ul"),
@@ -480,35 +494,32 @@ class StarbellInbox extends HTMLElement {
 			body: box("body"),
 			clear: button(() => confirm(this.#text("confirm")) && inbox.clear(this.#filter), { className: "clear" }, this.#text("clear")),
 			mute: this.#tool("mute", () => (this.#muting ? this.#show() : this.#showMuting())),
-			readAll: button(() => {
-				const { type } = this.#filter;
-				const covers = (other) => !type || other === type;
-				inbox.change("POST", "/read-all", inbox.items, { type, as_of: inbox.asOf }, (other) => (covers(other) ? Infinity : 0));
-			}, { part: "read-all" }, this.#text("readAll")),
+			readAll: button(() => inbox.readAll(this.#filter), { part: "read-all" }, this.#text("readAll")),
 			retry: button(() => inbox.load(this.#filter, inbox.failed.more), {}, this.#text("retry")),
 		});
 		ui.body.onscroll = () => this.#loadIfDue();
 		ui.panel = h("div", {
-			part: "panel", popover: "auto", role: "dialog", ariaLabel: this.#text("heading"), lang: LOCALES[this.#language], tabIndex: -1, autofocus: true,
+			part: "panel", popover: "auto", role: "dialog", ariaLabel: this.#text("heading"), lang: LOCALES[this.#language],
+			tabIndex: -1, autofocus: true,
 			onclick: ({ target, offsetY }) => target === ui.panel && offsetY < 0 && this.close(), // above the sheet
-		}, h("header", {}, h("h2", {}, this.#text("heading")), ui.readAll, ui.mute, this.#tool("close", () => this.close())),
+		}, h("header", {}, ui.heading, ui.mute, this.#tool("close", () => this.close())),
 		ui.tabs, ui.types, ui.alert, ui.body, ui.clear);
 		ui.bell = button(null, { part: "button", popoverTargetElement: ui.panel }, icon("bell"), ui.badge);
 		ui.panel.onbeforetoggle = ({ newState }) => {
-			if (newState !== "open") return this.shadowRoot.activeElement && queueMicrotask(() => ui.bell.focus());
+			if (newState !== "open") return this.shadowRoot.activeElement && ui.bell.focus();
 			this.#place();
 			inbox.poll(true);
 			this.#show();
 		};
 		this.#rows.clear();
-		this.shadowRoot.replaceChildren(ui.bell, ui.panel, ui.live);
+		this.shadowRoot.replaceChildren(ui.live, ui.bell, ui.panel);
 		this.#render();
 	}
 
 	#show(filter) {
 		this.#filter = { ...this.#filter, ...filter };
 		this.#muting = null;
-		Object.assign(this.#inbox, { items: [], cursor: null, asOf: null }).load(this.#filter);
+		Object.assign(this.#inbox, { items: [], cursor: null, asOf: null, refused: false }).load(this.#filter);
 	}
 
 	#loadIfDue() {
@@ -528,7 +539,9 @@ class StarbellInbox extends HTMLElement {
 				const isMuted = () => inbox.preferences[list].includes(id);
 				const input = h("input", { type: "checkbox", checked: isMuted(), onchange: async () => {
 					const { checked } = input;
-					await inbox.editPreferences((old) => ({ ...old, [list]: old[list].filter((other) => other !== id).concat(checked ? id : []) }));
+					await inbox.editPreferences((old) => ({
+						...old, [list]: old[list].filter((other) => other !== id).concat(checked ? id : []),
+					}));
 					if (input.checked === checked) input.checked = isMuted();
 					inbox.render();
 				} });
@@ -556,20 +569,18 @@ class StarbellInbox extends HTMLElement {
 			if (!this.#emit("activate", { ...item, link: href })) event.preventDefault();
 		};
 		const href = safeLink(item.link);
-		const names = actors.map((actor) => actor.actor_name).filter(Boolean).map(String);
-		const others = item.actor_count - names.length;
-		if (others > 0) names.push(this.#text(names.length ? "others" : "people").replace("#", others));
+		const names = actors.map((actor) => actor.actor_name).filter(Boolean).join(", ");
 		return h("li", { part: "item" },
 			h("div", { className: "faces", ariaHidden: true }, ...actors.map(face)),
 			box("text",
 				h(href ? "a" : "button", { className: "title", ...(href && { href }), onclick: activate, onauxclick: activate },
-					h("span", { className: "live" }, `${this.#text("unread")}: `), item.title),
+					h("span", { className: "spoken" }, `${this.#text("unread")}: `), item.title),
 				h("p", {}, item.content),
-				item.actor_count > 1 && h("p", {}, new Intl.ListFormat(LOCALES[this.#language]).format(names)),
-				h("time")),
-			picture(data.target_cover, "picture cover", ""),
-			box("", this.#tool("remove", () => inbox.change("DELETE", path, current())),
-				(data.actor_id ?? data.target_id) != null && this.#tool("mute", () => this.#showMuting(data))));
+				item.actor_count > 1 && h("p", {}, names && `${names} · `, `${item.actor_count} ${this.#text("people")}`),
+				box("tools", h("time"),
+					(data.actor_id ?? data.target_id) != null && this.#tool("mute", () => this.#showMuting(data)),
+					this.#tool("remove", () => inbox.change("DELETE", path, current())))),
+			picture(data.target_cover, "picture cover", ""));
 	}
 
 	#render() {
@@ -582,7 +593,7 @@ class StarbellInbox extends HTMLElement {
 		const rows = new Map();
 		const keep = (key, make) => rows.set(key, this.#rows.get(key) ?? make()).get(key);
 		const choice = (field, value, label, count) => {
-			const node = keep(`${field} ${value}`, () => button(() => this.#show({ [field]: value }), {}, "", h("b")));
+			const node = keep(`${field} ${value}`, () => button(() => this.#show({ [field]: value }), {}, h("span"), h("b")));
 			node.ariaPressed = filter[field] === value;
 			node.firstChild.textContent = label;
 			node.lastChild.textContent = count || "";
@@ -599,7 +610,8 @@ class StarbellInbox extends HTMLElement {
 		const selected = filter.type ? unread.get(filter.type) : total;
 		const elsewhere = inbox.asOf && !inbox.cursor && !inbox.stale && !inbox.loading
 			&& Math.max(0, selected - items.filter((item) => !item.is_read).length);
-		fill(ui.tabs, ["today", "history"].map((tab) => choice("tab", tab, this.#text(tab), tab !== filter.tab && elsewhere)));
+		const tabs = ["today", "history"].map((tab) => choice("tab", tab, this.#text(tab), tab !== filter.tab && elsewhere));
+		fill(ui.tabs, [...tabs, ui.readAll]);
 		fill(ui.types, [["", total], ...unread].map(([type, count]) => choice("type", type, this.#label(type), count)));
 		fill(ui.list, items.map((item) => {
 			const row = keep([item.id, item.created_at, item.actor_count, item.title].join(), () => this.#row(item));
@@ -614,7 +626,8 @@ class StarbellInbox extends HTMLElement {
 		ui.state.hidden = state === "empty" && items.length > 0;
 		ui.alert.textContent = inbox.refused ? this.#text("refused") : navigator.onLine || inbox.failed ? "" : this.#text("offline");
 		ui.readAll.disabled = !selected || !inbox.asOf;
-		ui.mute.ariaPressed = ui.tabs.hidden = ui.types.hidden = ui.readAll.hidden = !!this.#muting;
+		ui.heading.textContent = this.#text(this.#muting ? "mute" : "heading");
+		ui.mute.ariaPressed = ui.tabs.hidden = ui.types.hidden = !!this.#muting;
 		ui.clear.hidden = filter.tab !== "history" || !items.length || !!this.#muting;
 		fill(ui.body, this.#muting ? [this.#muting] : [ui.list, ui.state]);
 		if (focused && (focused.disabled || !focused.checkVisibility())) {
