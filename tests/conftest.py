@@ -51,7 +51,7 @@ def ministack(tmp_path_factory):
 def serve(tmp_path):
     """Start `starbell serve` as a process: serve("--parameter", "TimeZone=UTC").
 
-    That takes a second or two. Tests that can share a server should use `with Server(folder, *options)` in a wider fixture.
+    That takes a second or two. To share one, use `with Server(folder, *options)` in a fixture of wider scope.
     """
     from tests.support.server import Server
 

@@ -12,14 +12,14 @@ REQUIREMENT = "ministack==1.5.33"
 
 
 @contextmanager
-def running_ministack(folder):
+def running_ministack(folder, *uv_options):
     port = free_port()
     # It would otherwise listen on every interface, and on two more ports.
     settings = {"BIND_HOST": "127.0.0.1", "GATEWAY_PORT": str(port), "SFTP_ENABLED": "0", "IOT_MTLS_ENABLED": "0"}
     log = folder / "ministack.log"
     with log.open("w") as output:
         process = subprocess.Popen(
-            [UV, "tool", "run", REQUIREMENT],
+            [UV, "tool", "run", *uv_options, REQUIREMENT],
             env=os.environ | settings,
             cwd=folder,
             stdout=output,

@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from starbell.local import arguments
+from starbell.cli import options
 from starbell.local.blueprint import TABLE_NAME, Blueprint
 from starbell.local.environment import chosen_region, offline_environment, replace_environment
 from starbell.local.table import create_table_at
@@ -13,12 +13,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dynamodb-endpoint",
         "--endpoint-url",
-        type=arguments.url,
+        type=options.url,
         required=True,
         metavar="URL",
         help="the engine, such as http://127.0.0.1:8000",
     )
-    parser.add_argument("--table", type=str.strip, default=TABLE_NAME, metavar="NAME", help=f"default {TABLE_NAME}")
+    parser.add_argument("--table", type=options.text, default=TABLE_NAME, metavar="NAME", help=f"default {TABLE_NAME}")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -3,16 +3,17 @@
 import argparse
 import sys
 
-from starbell.cli import CommandError
-from starbell.local import arguments
+from starbell.cli import CommandError, options
+from starbell.cli.serve import secret
 from starbell.local.tokens import sign_token
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--user", type=arguments.text, required=True, metavar="ID", help="the token's user")
+    options.add_user(parser)
     parser.add_argument(
         "--star",
-        type=arguments.text,
+        "--star-id",
+        type=options.text,
         action="append",
         default=[],
         metavar="ID",
@@ -20,18 +21,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--jwt-secret",
-        type=arguments.secret,
+        type=secret,
         required=True,
         metavar="S",
         help="the HS256 secret, or - to read it from standard input",
     )
-    parser.add_argument("--user-claim", type=arguments.text, default="user_id", metavar="NAME", help="default user_id")
+    parser.add_argument("--user-claim", type=options.text, default="user_id", metavar="NAME", help="default user_id")
     parser.add_argument("--expires-in", type=int, default=3600, metavar="SECONDS", help="default 3600")
 
 
 def run(args: argparse.Namespace) -> int:
-    secret = sys.stdin.read().rstrip("\r\n") if args.jwt_secret == "-" else args.jwt_secret
-    if not secret:
+    key = sys.stdin.read().rstrip("\r\n") if args.jwt_secret == "-" else args.jwt_secret
+    if not key:
         raise CommandError("standard input holds no secret")
-    print(sign_token(secret, args.user_claim, args.user, args.star, args.expires_in))
+    print(sign_token(key, args.user_claim, args.user, args.star, args.expires_in))
     return 0

@@ -1,0 +1,109 @@
+"""One-line errors from `starbell serve`, and the commands `create-table` and `token`."""
+
+import io
+import os
+import socket
+import uuid
+
+import boto3
+import jwt
+import pytest
+
+from starbell.cli.main import main
+from starbell.local.environment import NOWHERE, offline_environment
+from tests.support.caller import SECRET
+
+
+@pytest.fixture
+def starbell(capsys, monkeypatch):
+    """Runs a command in this process, and returns its status, output and errors."""
+    monkeypatch.setattr(os, "environ", os.environ.copy())  # these commands expect a process of their own
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def one_line_error(result):
+    status, output, errors = result
+    assert (status != 0, output, errors.count("\n")) == (True, "", 1), result
+    return errors
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--port", "70000"], "--port"),
+        (["--port", "http"], "--port"),
+        (["--jwt-secret", " "], "--jwt-secret"),
+        (["--parameter", "TimeZone"], "Name=Value"),
+        (["--parameter", "Colour=red"], "Colour"),
+        (["--parameter", "TimeZone=Mars/Olympus"], "Mars/Olympus"),
+        (["--types", "missing.toml"], "missing.toml"),
+        (["--dynamodb-endpoint", "localhost"], "--dynamodb-endpoint"),
+        (["--dynamodb-endpoint", NOWHERE], NOWHERE),
+        (["--host", "0.0.0.0"], "--host"),
+    ],
+)
+def test_a_bad_option_is_one_line_that_names_it(starbell, options, cause):
+    assert cause in one_line_error(starbell("serve", "--port", 0, *options))
+
+
+def test_a_mistake_in_the_types_file_is_one_line_with_its_type_and_key(starbell, tmp_path):
+    (types := tmp_path / "types.toml").write_text('[gift]\nrepeat = "weekly"\n')
+    error = one_line_error(starbell("serve", "--port", 0, "--types", types))
+    assert "gift" in error
+    assert "repeat" in error
+
+
+def test_a_busy_port_is_one_line(starbell):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port} (address already in use)" in one_line_error(starbell("serve", "--port", port))
+
+
+def test_the_users_own_aws_and_starbell_settings_are_dropped():
+    own = {"AWS_PROFILE": "prod", "AWS_SESSION_TOKEN": "real", "AWS_ENDPOINT_URL_SQS": "x", "STARBELL_TYPES_FILE": "x"}
+    safe = offline_environment(own | {"AWS_ACCESS_KEY_ID": "real", "HOME": "/home/me"}, "eu-west-3")
+    assert not safe.keys() & own.keys()
+    assert (safe["AWS_ACCESS_KEY_ID"], safe["HOME"]) == ("local", "/home/me")
+
+
+def test_create_table_makes_the_templates_table_once(starbell, ministack):
+    name = uuid.uuid4().hex
+    command = ("create-table", "--dynamodb-endpoint", ministack, "--table", name)
+    assert starbell(*command) == (0, f"The table {name} was created in us-east-1.\n", "")
+    assert starbell(*command) == (0, f"The table {name} already exists in us-east-1.\n", "")
+    dynamodb = boto3.client("dynamodb", endpoint_url=ministack)
+    indexes = dynamodb.describe_table(TableName=name)["Table"]["LocalSecondaryIndexes"]
+    assert {index["IndexName"] for index in indexes} == {"live", "unread"}
+    assert dynamodb.describe_time_to_live(TableName=name)["TimeToLiveDescription"]["AttributeName"] == "expires"
+
+
+def test_create_table_refuses_a_table_with_other_keys(starbell, ministack):
+    name = uuid.uuid4().hex
+    boto3.client("dynamodb", endpoint_url=ministack).create_table(
+        TableName=name,
+        BillingMode="PAY_PER_REQUEST",
+        KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}],
+        AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}],
+    )
+    assert "other keys" in one_line_error(starbell("create-table", "--dynamodb-endpoint", ministack, "--table", name))
+
+
+def test_a_printed_token_opens_its_users_inbox(server, starbell, user):
+    server.create(user_id=user, star_id="2")
+    _, token, _ = starbell("token", "--jwt-secret", SECRET, "--user", user, "--star", "2")
+    assert server.http("GET", "/notifications/unread-count", token=token.strip()).json["total_unread_count"] == 1
+
+
+def test_a_token_takes_several_stars_another_claim_and_a_piped_secret(starbell, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{SECRET}\r\n"))
+    _, token, _ = starbell("token", "--jwt-secret", "-", "--user", 7, "--user-claim", "sub", "--star", 1, "--star", 2)
+    claims = jwt.decode(token.strip(), SECRET, ["HS256"], options={"require": ["exp"]})
+    assert (claims["sub"], claims["star_id"]) == ("7", ["1", "2"])
