@@ -166,6 +166,7 @@ Globals:
     Environment:
       Variables:
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName # keeps two stacks' metrics apart
+        AWS_ENDPOINT_URL: !Ref AWS::NoValue # unset on AWS; sam local passes on only what is declared
         STARBELL_TABLE: !Ref Table
         STARBELL_QUEUE_URL: !Ref IngestQueue
         STARBELL_JWT_SECRET_ARN: !Ref JwtSecretArn

@@ -1,5 +1,7 @@
 # `sam build` calls build-<logical id> for each layer and function, with ARTIFACTS_DIR set. It needs uv.
 
+.SILENT:
+
 # Bytecode only loads in the Python version that wrote it, so the build runs under Lambda's. uv downloads that version
 # if it is missing. PYENV_VERSION is for pyenv, which hides an installed version until it is selected.
 INTERPRETER := $(shell PYENV_VERSION=3.13 python3.13 -c 'import sys; print(sys.executable)' 2>/dev/null || echo 3.13)
@@ -31,4 +33,4 @@ build-%:
 	$(COMPILE) -d /var/task "$(ARTIFACTS_DIR)"
 
 which-python:
-	@$(PYTHON) -c 'import os, sys; print(os.path.realpath(sys.executable))'
+	$(PYTHON) -c 'import os, sys; print(os.path.realpath(sys.executable))'
