@@ -47,7 +47,7 @@ def one_line_error(result):
         (["--types", "missing.toml"], "missing.toml"),
         (["--dynamodb-endpoint", "localhost"], "--dynamodb-endpoint"),
         (["--dynamodb-endpoint", NOWHERE], NOWHERE),
-        (["--host", "0.0.0.0"], "--host"),
+        (["--colour"], "--colour"),
     ],
 )
 def test_a_bad_option_is_one_line_that_names_it(starbell, options, cause):

@@ -7,25 +7,27 @@ from contextlib import suppress
 import boto3
 import pytest
 from botocore.exceptions import ClientError
-from moto import mock_aws
 
 from starbell.local.blueprint import Blueprint
 from starbell.local.environment import NOWHERE
-from starbell.local.services import EmbeddedServices
+from starbell.local.services import MOTO_HANDLERS, EmbeddedServices
 from starbell.local.table import create_table
 
 TABLE = {"TableName": "starbell"}
 
 
-@pytest.fixture
-def dynamodb():
+def empty_table():
     services = EmbeddedServices("us-east-1", NOWHERE)
     client = boto3.client("dynamodb")
     services.attach(client)
     services.empty()
     create_table(client, Blueprint({}, "us-east-1").table)
-    yield client
-    services.empty()
+    return client
+
+
+@pytest.fixture
+def dynamodb():
+    return empty_table()
 
 
 def key(sk, pk="a"):
@@ -90,12 +92,10 @@ def transcript(dynamodb):
     return [*seen, dynamodb.scan(**TABLE)["Items"]]
 
 
-def test_transactions_and_queries_answer_as_plain_moto_does(dynamodb):
-    ours = transcript(dynamodb)
-    with mock_aws():
-        plain = boto3.client("dynamodb", endpoint_url="https://dynamodb.us-east-1.amazonaws.com")  # never leaves moto
-        create_table(plain, Blueprint({}, "us-east-1").table)
-        assert ours == transcript(plain)
+def test_transactions_and_queries_answer_as_plain_moto_does(monkeypatch):
+    ours = transcript(empty_table())
+    monkeypatch.setitem(MOTO_HANDLERS, "dynamodb", "moto.dynamodb.responses:DynamoHandler")
+    assert ours == transcript(empty_table())
     assert 30 < ours.count("committed") < 110
 
 

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import boto3
 import pytest
-from starbell.errors import InvalidRequest
 
+from starbell.errors import InvalidRequest
 from tests.support.caller import STAR, eventually
 from tests.support.processes import free_port
 

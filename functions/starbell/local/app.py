@@ -93,7 +93,7 @@ class App:
         if request.method == "POST":
             clock.hold(_time_to_hold(request))
             self._on_clock_change()
-        return Response(json.dumps({"now_ms": clock.now_ms()}), mimetype="application/json")
+        return Response(json.dumps({"now_ms": clock.now()}), mimetype="application/json")
 
 
 def _time_to_hold(request: Request) -> int | None:

@@ -41,7 +41,6 @@ class Blueprint:
         self._url = url
         self._table_name = table_name
         self._evaluator = evaluator = Evaluator(parameters, self._lookup)
-        self.parameters = evaluator.parameters
         self.check_rules = evaluator.check_rules
 
         self.table: dict[str, Any] = evaluator.resources("AWS::DynamoDB::Table")["Table"] | {"TableName": table_name}

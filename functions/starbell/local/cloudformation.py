@@ -84,10 +84,10 @@ class Evaluator:
     def __init__(self, parameters: Mapping[str, str], lookup: Callable[[str], str]) -> None:
         self._template = load_template()
         self._lookup = lookup
-        self.parameters: dict[str, Any] = {}
+        self._parameters: dict[str, Any] = {}
         for name, declared in self._template["Parameters"].items():
             value = parameters.get(name, str(declared["Default"]))
-            self.parameters[name] = _parts(value) if declared["Type"] == "CommaDelimitedList" else value
+            self._parameters[name] = _parts(value) if declared["Type"] == "CommaDelimitedList" else value
 
     def check_rules(self) -> None:
         for rule in self._template.get("Rules", {}).values():
@@ -137,7 +137,7 @@ class Evaluator:
     def _reference(self, name: str) -> Any:
         if name == "AWS::NoValue":
             return NO_VALUE
-        return self.parameters[name] if name in self.parameters else self._lookup(name)
+        return self._parameters[name] if name in self._parameters else self._lookup(name)
 
     def _condition(self, name: str) -> bool:
         return bool(self.value(self._template["Conditions"][name]))

@@ -4,7 +4,6 @@ import json
 import shlex
 from importlib.resources import files
 
-from starbell.core.types import load_types
 from starbell.local.stack import LocalStack
 from starbell.local.tokens import sign_token
 from starbell.settings import settings
@@ -15,20 +14,20 @@ TOKEN_SECONDS = 7 * 24 * 3600
 
 
 def demo_page(stack: LocalStack) -> str:
-    inbox = {"token": _token(stack), "user_id": USER_ID, "star_id": _star_id(stack), "types": list(_types())}
+    inbox = {"token": _token(stack), "user_id": USER_ID, "star_id": _star_id(), "types": list(settings().types)}
     page = (files("starbell") / "web" / "demo.html").read_text(encoding="utf-8")
     return page.replace("__STARBELL_DEMO__", json.dumps(inbox).replace("<", "\\u003c"))
 
 
 def welcome(stack: LocalStack) -> str:
-    url, star_id = stack.options.url, _star_id(stack)
+    url, star_id = stack.options.url, _star_id()
     token = _token(stack)
     about_token = (
         f"A token for user {USER_ID} in star {star_id}:\n  {token}"
         if token
-        else f"Tokens come from {stack.blueprint.parameters['OidcIssuer']}. Put one in TOKEN."
+        else f"Tokens come from {settings().oidc_issuer}. Put one in TOKEN."
     )
-    name, kind = next(iter(_types().items()))
+    name, kind = next(iter(settings().types.items()))
     notification = {"user_id": USER_ID, "star_id": star_id, "type": name, "title": "Hello from Starbell"}
     payload = json.dumps(notification | {"data": dict.fromkeys(kind.requires, 7)})
     return f"""\
@@ -45,17 +44,12 @@ Read the badge:
 """
 
 
-def _types() -> dict:
-    return load_types(settings().types_file)
-
-
-def _star_id(stack: LocalStack) -> str:
-    return str(stack.blueprint.parameters["DefaultStarId"] or STAR_ID)
+def _star_id() -> str:
+    return settings().default_star_id or STAR_ID
 
 
 def _token(stack: LocalStack) -> str:
     """Empty with an OIDC issuer, whose tokens only it can sign."""
-    parameters = stack.blueprint.parameters
-    if parameters["OidcIssuer"]:
+    if settings().oidc_issuer:
         return ""
-    return sign_token(stack.options.jwt_secret, parameters["UserClaim"], USER_ID, [_star_id(stack)], TOKEN_SECONDS)
+    return sign_token(stack.options.jwt_secret, settings().user_claim, USER_ID, [_star_id()], TOKEN_SECONDS)

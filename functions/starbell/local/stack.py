@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Protocol, Self
 
 from starbell import aws, clock, process
-from starbell.core.types import load_types
 from starbell.local.async_invokes import AsyncInvokes
 from starbell.local.blueprint import TABLE_NAME, Blueprint
 from starbell.local.cloudformation import checked_parameters
@@ -127,7 +126,6 @@ class LocalStack:
             os.environ.update(function.environment)
         if self.options.types_file:
             os.environ["STARBELL_TYPES_FILE"] = str(self.options.types_file.absolute())
-            load_types(self.options.types_file)
         process.forget()
         settings()
 
