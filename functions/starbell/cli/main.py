@@ -94,6 +94,7 @@ def _expected_failures() -> tuple[type[Exception], ...]:
     # A function, so that botocore is imported only once something has failed.
     from botocore.exceptions import BotoCoreError, ClientError
 
-    from starbell.errors import InvalidRequest, Misconfigured, NotFound, Unavailable
+    from starbell.client import FunctionFailed, InvalidRequest, Misconfigured, NotAllQueued, NotFound, Unavailable
 
-    return CommandError, InvalidRequest, Misconfigured, NotFound, Unavailable, BotoCoreError, ClientError, OSError
+    ours = CommandError, FunctionFailed, InvalidRequest, Misconfigured, NotAllQueued, NotFound, Unavailable
+    return *ours, BotoCoreError, ClientError, OSError

@@ -1,0 +1,129 @@
+"""The dead-letter queue holds messages that ingest gave up on, and Lambda's records of failed asynchronous invokes."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from starbell.cli import CommandError
+from starbell.client.connection import Connection
+from starbell.client.queue import BATCH_SIZE
+
+# SQS can be read only by receiving, which hides a message. This is how long it stays hidden if we are killed.
+HIDDEN_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class DeadLetter:
+    id: str
+    receipt: str
+    body: str
+    source: str
+    sent_at: int
+    request_id: str
+    request: Any
+    error: str | None = None
+
+    def envelope(self) -> dict[str, Any]:
+        """The request with its first identity and time, so that sending it again cannot count twice or as new."""
+        return {"request_id": self.request_id, "sent_at": self.sent_at, "request": self.request}
+
+    def message(self) -> str:
+        """What ingest is asked to judge. Text that is no JSON object goes as it is, for ingest to say why."""
+        return json.dumps(self.envelope(), separators=(",", ":")) if isinstance(self.request, dict) else self.body
+
+
+def read_letter(message: Mapping[str, Any]) -> DeadLetter:
+    id, body, sent_at = message["MessageId"], message["Body"], int(message["Attributes"]["SentTimestamp"])
+    known = (id, message["ReceiptHandle"], body)
+    try:
+        content = json.loads(body)
+    except (ValueError, RecursionError):
+        content = None
+    match content:
+        case {"requestContext": {"requestId": str(request_id), "functionArn": str(arn)}, "requestPayload": request}:
+            is_retract = "RetractNotification" in arn.rpartition("-")[2]
+            request = {"retract": request} if is_retract else request
+            return DeadLetter(*known, "invoke", _failed_at(content, sent_at), request_id, request, _error(content))
+        case {"request_id": str(request_id), "sent_at": int(first_sent_at), "request": request}:
+            return DeadLetter(*known, "queue", first_sent_at, request_id, request)
+    # A message keeps its id and its SentTimestamp when SQS moves it here.
+    return DeadLetter(*known, "queue", sent_at, id, content)
+
+
+def _failed_at(record: Mapping[str, Any], default: int) -> int:
+    try:
+        return round(datetime.fromisoformat(record["timestamp"]).timestamp() * 1000)
+    except (KeyError, TypeError, ValueError):
+        return default
+
+
+def _error(record: Mapping[str, Any]) -> str | None:
+    match record:
+        case {"responsePayload": {"errorType": kind, "errorMessage": message}}:
+            return f"{kind}: {message}"
+        case {"requestContext": {"condition": str(condition)}}:
+            return condition
+    return None
+
+
+class DeadLetterQueue:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._url = connection.queue_url("dead-letters")
+        self._held: dict[str, str] = {}
+
+    def approximate_size(self) -> int:
+        names = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
+        attributes = self._call("get_queue_attributes", AttributeNames=names)["Attributes"]
+        return sum(int(attributes.get(name, 0)) for name in names)
+
+    @contextmanager
+    def reading(self, limit: int | None) -> Iterator[Iterator[list[DeadLetter]]]:
+        """Each letter once, in batches. Those that were not deleted are visible again afterwards."""
+        try:
+            yield self._batches(limit)
+        finally:
+            receipts = list(self._held.values())
+            for start in range(0, len(receipts), BATCH_SIZE):
+                self._for_each(
+                    "change_message_visibility_batch", receipts[start : start + BATCH_SIZE], VisibilityTimeout=0
+                )
+            self._held.clear()
+
+    def delete(self, letters: Sequence[DeadLetter]) -> None:
+        if letters:
+            self._for_each("delete_message_batch", [letter.receipt for letter in letters])
+        for letter in letters:
+            del self._held[letter.id]
+
+    def _batches(self, limit: int | None) -> Iterator[list[DeadLetter]]:
+        read = 0
+        while limit is None or read < limit:
+            reply = self._call(
+                "receive_message",
+                MaxNumberOfMessages=BATCH_SIZE if limit is None else min(BATCH_SIZE, limit - read),
+                MessageSystemAttributeNames=["SentTimestamp"],
+                VisibilityTimeout=HIDDEN_SECONDS,
+                WaitTimeSeconds=1,  # a short poll asks only some of SQS's servers, and can miss messages
+            )
+            letters = {letter.id: letter for letter in map(read_letter, reply.get("Messages", []))}
+            fresh = [letter for letter in letters.values() if letter.id not in self._held]
+            self._held |= {letter.id: letter.receipt for letter in letters.values()}
+            if not fresh:
+                return
+            read += len(fresh)
+            yield fresh
+
+    def _for_each(self, operation: str, receipts: Sequence[str], **fields: int) -> None:
+        entries = [{"Id": str(number), "ReceiptHandle": receipt, **fields} for number, receipt in enumerate(receipts)]
+        if failed := self._call(operation, Entries=entries).get("Failed"):
+            raise CommandError(
+                f"SQS refused {operation} ({failed[0]['Code']}); nothing is lost, "
+                f"and the dead letters show again within {HIDDEN_SECONDS // 60} minutes"
+            )
+
+    def _call(self, operation: str, **parameters: Any) -> Any:
+        return self._connection.call("sqs", operation, QueueUrl=self._url, **parameters)

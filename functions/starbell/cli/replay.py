@@ -1,0 +1,136 @@
+"""List the dead letters with their reasons. With --send, put the valid ones back on the ingest queue.
+
+A resent request keeps its identity and time. An invalid one stays in the dead-letter queue until it is discarded.
+"""
+
+import argparse
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from starbell.cli import CommandError, options
+from starbell.cli.checking import problems_of
+from starbell.cli.dead_letters import DeadLetter, DeadLetterQueue
+from starbell.cli.output import as_json, confirm, counted, local_time, print_json, print_table, progress, warn
+from starbell.client import NotAllQueued, Starbell
+from starbell.client.queue import enqueue
+
+LISTED_BY_DEFAULT = 100
+SUMMARY_CHARACTERS = 100
+
+
+@dataclass(frozen=True)
+class Judged:
+    letter: DeadLetter
+    problem: str | None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--send", action="store_true", help="send the valid ones again")
+    action.add_argument("--discard-invalid", action="store_true", help="delete the invalid ones, printing each as JSON")
+    parser.add_argument("--id", type=options.text, nargs="+", action="extend", help="only these dead letters")
+    parser.add_argument(
+        "--limit",
+        type=options.positive,
+        metavar="N",
+        help=f"read at most N (default: {LISTED_BY_DEFAULT} to list, else all)",
+    )
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask before discarding")
+    parser.add_argument("--json", action="store_true", help="print JSON Lines, with each whole request")
+    options.add_stack(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    bell = options.connect(args)
+    queue = DeadLetterQueue(bell.connection)
+    if args.discard_invalid and not args.yes:
+        confirm(f"Delete the invalid dead letters of the stack {args.stack} in {bell.connection.place}?")
+    if not (args.limit or args.id or args.send or args.discard_invalid):
+        args.limit = LISTED_BY_DEFAULT
+    with closing(_read(bell, queue, args)) as batches:
+        if args.send:
+            return _send(bell, queue, batches, args.json)
+        if args.discard_invalid:
+            return _discard(queue, batches)
+        return _list(queue, batches, args.json)
+
+
+def _read(bell: Starbell, queue: DeadLetterQueue, args: argparse.Namespace) -> Generator[list[Judged], None, None]:
+    size = queue.approximate_size()
+    missing = set(args.id or [])
+    with queue.reading(args.limit) as batches, progress("Reading", min(size, args.limit or size)) as advance:
+        for batch in batches:
+            chosen = [letter for letter in batch if not args.id or letter.id in missing]
+            problems = problems_of(bell, [letter.message() for letter in chosen])
+            yield [Judged(letter, problem) for letter, problem in zip(chosen, problems, strict=True)]
+            advance(len(batch))
+            missing -= {letter.id for letter in chosen}
+            if args.id and not missing:
+                break
+    if missing:
+        raise CommandError(f"no dead letter has the id {', '.join(sorted(missing))}")
+
+
+def _list(queue: DeadLetterQueue, batches: Iterator[list[Judged]], as_lines: bool) -> int:
+    found = sorted((judged for batch in batches for judged in batch), key=lambda judged: judged.letter.sent_at)
+    if as_lines:
+        for judged in found:
+            print_json(_record(judged))
+    elif found:
+        print_table(["Sent", "From", "Request", "Reason", "Id"], map(_row, found))
+        valid = sum(judged.problem is None for judged in found)
+        print(f"\n{counted(len(found), 'dead letter')}; --send would send {valid:,} of them again.")
+    else:
+        print("No dead letters.")
+    if (size := queue.approximate_size()) > len(found):
+        warn(f"The queue holds about {size:,} in all.")
+    return 0
+
+
+def _send(bell: Starbell, queue: DeadLetterQueue, batches: Iterator[list[Judged]], as_lines: bool) -> int:
+    sent = kept = 0
+    for batch in batches:
+        valid = [judged.letter for judged in batch if judged.problem is None]
+        problems = {judged.letter.id: judged.problem for judged in batch if judged.problem is not None}
+        try:
+            enqueue(bell.connection, [letter.envelope() for letter in valid])
+        except NotAllQueued as error:
+            problems |= {valid[failure.index].id: str(failure.error) for failure in error.failures}
+        # Deleted only once queued: a crash in between leaves a copy, which ingest knows by its request id.
+        queue.delete([letter for letter in valid if letter.id not in problems])
+        for letter_id, problem in problems.items():
+            warn(f"kept {letter_id}: {problem}")
+        sent += len(batch) - len(problems)
+        kept += len(problems)
+    if as_lines:
+        print_json({"sent": sent, "kept": kept})
+    else:
+        print(f"Sent {counted(sent, 'dead letter')} again" + (f"; kept {kept:,}." if kept else "."))
+    return 1 if kept else 0
+
+
+def _discard(queue: DeadLetterQueue, batches: Iterator[list[Judged]]) -> int:
+    discarded = 0
+    for batch in batches:
+        invalid = [judged for judged in batch if judged.problem is not None]
+        for judged in invalid:
+            print_json(_record(judged))  # the last copy, so it must be out before the delete
+        queue.delete([judged.letter for judged in invalid])
+        discarded += len(invalid)
+    warn(f"Discarded {counted(discarded, 'invalid dead letter')}.")
+    return 0
+
+
+def _record(judged: Judged) -> dict[str, object]:
+    letter = judged.letter
+    origin = {"id": letter.id, "source": letter.source, "sent_at": letter.sent_at}
+    return {**origin, "problem": judged.problem, "error": letter.error, "body": letter.body}
+
+
+def _row(judged: Judged) -> list[str]:
+    letter = judged.letter
+    request = letter.body if letter.request is None else as_json(letter.request)
+    summary = request if len(request) <= SUMMARY_CHARACTERS else request[:SUMMARY_CHARACTERS] + "..."
+    reason = f"invalid: {judged.problem}" if judged.problem else letter.error or "valid, but not stored at the time"
+    return [local_time(letter.sent_at), letter.source, summary, reason, letter.id]

@@ -1,0 +1,111 @@
+"""Sends to the ingest queue in batches. SQS can refuse some entries of a call that succeeds, so each is checked."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from starbell.client.connection import MAX_PAYLOAD_BYTES, Connection, encode
+from starbell.errors import InvalidRequest, Unavailable
+
+BATCH_SIZE = 10
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An entry that may not be in the queue. `entry` holds its idempotency key, so it is safe to send again."""
+
+    index: int
+    entry: Any
+    error: Exception
+
+
+class NotAllQueued(Exception):
+    """Every entry is either counted in `queued` or listed in `failures`."""
+
+    def __init__(self, queued: int, failures: list[Failure]) -> None:
+        super().__init__(queued, failures)
+        self.queued = queued
+        self.failures = failures
+
+    def __str__(self) -> str:
+        first, failed = self.failures[0], len(self.failures)
+        return f"{failed} of {self.queued + failed} were not queued; entry {first.index}: {first.error}"
+
+
+@dataclass(frozen=True)
+class _Message:
+    index: int
+    entry: Mapping[str, Any]
+    body: str
+
+
+def enqueue(connection: Connection, entries: Iterable[Mapping[str, Any]]) -> int:
+    """Return how many were queued, or raise NotAllQueued after the last."""
+    url = connection.queue_url("ingest")
+    queued = 0
+    failures: list[Failure] = []
+    outage: Exception | None = None
+    for batch in _batches(entries, failures):
+        unsent = {str(message.index): message for message in batch}
+        refused: list[Failure] = []
+        if outage is None:  # Once the queue is out of reach, do not wait through the retries for every batch.
+            try:
+                _send(connection, url, unsent, refused)
+            except (Unavailable, ClientError) as error:
+                outage = error
+        if outage is not None:
+            refused += [Failure(message.index, message.entry, outage) for message in unsent.values()]
+        queued += len(batch) - len(refused)
+        failures += refused
+    if failures:
+        raise NotAllQueued(queued, sorted(failures, key=lambda failure: failure.index))
+    return queued
+
+
+def _batches(entries: Iterable[Mapping[str, Any]], failures: list[Failure]) -> Iterator[list[_Message]]:
+    batch: list[_Message] = []
+    for index, entry in enumerate(entries):
+        try:
+            body = encode(entry)
+        except InvalidRequest as error:
+            failures.append(Failure(index, entry, error))
+            continue
+        if len(batch) == BATCH_SIZE or len(body) + sum(len(message.body) for message in batch) > MAX_PAYLOAD_BYTES:
+            yield batch
+            batch = []
+        batch.append(_Message(index, entry, body))
+    if batch:
+        yield batch
+
+
+def _send(connection: Connection, url: str, unsent: dict[str, _Message], refused: list[Failure]) -> None:
+    """Empty `unsent`, moving to `refused` what SQS will never take."""
+
+    def attempt(_: int) -> None:
+        entries = [
+            {"Id": key, "MessageBody": message.body, "MessageGroupId": _inbox_group(message.entry)}
+            for key, message in unsent.items()
+        ]
+        reply = connection.client("sqs").send_message_batch(QueueUrl=url, Entries=entries)
+        for result in reply.get("Successful", []):
+            del unsent[result["Id"]]
+        reason = "no result"
+        for result in reply.get("Failed", []):
+            reason = f"{result['Code']}: {result.get('Message', '')}"
+            if result["SenderFault"] and "Throttl" not in result["Code"]:
+                message = unsent.pop(result["Id"])
+                refused.append(Failure(message.index, message.entry, InvalidRequest(reason)))
+        if unsent:
+            raise Unavailable(f"SQS did not take the message ({reason})")
+
+    connection.retrying(attempt)
+
+
+def _inbox_group(entry: Mapping[str, Any]) -> str:
+    """With a group for each inbox, SQS keeps one inbox's backlog from delaying the others."""
+    request = entry.get("request", entry)
+    request = request.get("retract", request)
+    return hashlib.sha256(ascii((str(request.get("user_id")), str(request.get("star_id")))).encode()).hexdigest()

@@ -1,0 +1,52 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+from starbell.cli.main import main
+from tests.client.conftest import proxy, server, star, user  # noqa: F401
+from tests.support.server import STARBELL
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def json_lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def starbell(server, capsys, monkeypatch):  # noqa: F811
+    """Run a command in this process, against the shared server or the one given as `at`."""
+
+    def run(*arguments, at=server, stdin=b""):
+        monkeypatch.setenv("AWS_ENDPOINT_URL", at.url)
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return Result(status, *capsys.readouterr())
+
+    return run
+
+
+def run_process(*arguments, at):
+    """Run the installed command, with no AWS credentials or region."""
+    unset = {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_DEFAULT_REGION"}
+    env = {name: value for name, value in os.environ.items() if name not in unset}
+    command = [STARBELL, *map(str, arguments), "--endpoint-url", at.url]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
+    return Result(done.returncode, done.stdout, done.stderr)

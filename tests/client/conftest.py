@@ -1,0 +1,42 @@
+"""Tests share one `starbell serve`, and keep apart by having a user and a star of their own."""
+
+import uuid
+
+import boto3
+import pytest
+
+from starbell.client import Starbell
+from tests.client.proxy import Proxy
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="module")
+def session():
+    return boto3.Session()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("serve")) as server:
+        yield server
+
+
+@pytest.fixture
+def user():
+    return f"user-{uuid.uuid4().hex[:8]}"
+
+
+@pytest.fixture
+def star():
+    return f"star-{uuid.uuid4().hex[:8]}"
+
+
+@pytest.fixture
+def bell(server, session):
+    return Starbell(endpoint_url=server.url, session=session)
+
+
+@pytest.fixture
+def proxy(server):
+    with Proxy(server) as proxy:
+        yield proxy
