@@ -8,11 +8,12 @@ import copy
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 from moto.dynamodb.comparisons import get_comparison_func
-from moto.dynamodb.models import DynamoDBBackend, Table
+from moto.dynamodb.models import DynamoDBBackend
 from moto.dynamodb.models.dynamo_type import DynamoType, Item
+from moto.dynamodb.models.table import Table
 from moto.dynamodb.responses import DynamoHandler
 
 
@@ -25,14 +26,15 @@ class QuickDynamoHandler(DynamoHandler):
 class _Excerpt(Table):
     """Some of a table's items under the same schema, with no stream."""
 
-    def __init__(self, table: Table, items: Iterable[Item]) -> None:
-        vars(self).update(vars(table))
-        self.stream_shard = None
-        self.items = defaultdict(dict)
+    @classmethod
+    def of(cls, table: Table, items: Iterable[Item]) -> Self:
+        excerpt = object.__new__(cls)
+        vars(excerpt).update(vars(table), stream_shard=None, items=defaultdict(dict))
         for item in items:
-            self.items[item.hash_key][item.range_key] = item
+            excerpt.items[item.hash_key][item.range_key] = item
+        return excerpt
 
-    def __deepcopy__(self, memo: object) -> "_Excerpt":
+    def __deepcopy__(self, memo: object) -> Self:
         return self  # moto's copy is for rolling back, and a failed excerpt is simply dropped
 
 
@@ -52,7 +54,7 @@ class _OnExcerpts:
         table = self._backend.get_table(names.pop())
         keys = [self._backend.get_keys_value(table, request.get("Key") or request["Item"]) for request in requests]
         before = {key: table.get_item(*key) for key in keys}
-        excerpt = _Excerpt(table, copy.deepcopy([item for item in before.values() if item]))
+        excerpt = _Excerpt.of(table, copy.deepcopy([item for item in before.values() if item]))
 
         self._backend_of(excerpt).transact_write_items(actions)
 
@@ -79,12 +81,12 @@ class _OnExcerpts:
     ) -> Any:
         table = self._backend.get_table(name)
         schema = self._backend.get_schema(name, options["index_name"])
-        backend = self._backend
+        backend: Any = self._backend
         if _is_like_ours(table):
             order = (schema[1]["AttributeName"], str(table.range_key_attr))
             items = table.items.get(DynamoType(partition), {}).values()
             backend = self._backend_of(
-                _Excerpt(table, _next_items(items, order, comparison, bounds, limit, start_after, forward))
+                _Excerpt.of(table, _next_items(items, order, comparison, bounds, limit, start_after, forward))
             )
         return backend.query(name, partition, comparison, bounds, limit, start_after, forward, *more, **options)
 
