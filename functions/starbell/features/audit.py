@@ -1,0 +1,185 @@
+"""Recounting inboxes against their counters, and mending them after a restore or a manual edit."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from starbell import clock
+from starbell.core import spans
+from starbell.core.change import Change
+from starbell.core.items import Damaged, Item
+from starbell.core.model import HEAD, Head, Inbox, Lane, ReadAll, Row
+from starbell.core.spans import Span
+from starbell.store import inboxes as store
+from starbell.store import lanes, reads, writes
+from starbell.store.lanes import Stretch
+from starbell.store.reads import Range
+from starbell.store.retry import Attempts, Conflict
+
+ITEMS_PER_PAGE = 1000
+# Traffic makes differences that come and go. Drift is a difference that stays the same through all these pauses.
+PAUSES_SECONDS = (0.1, 0.3, 0.6, 1.0)
+
+
+class Findings(NamedTuple):
+    rows: int
+    drift: dict[str, tuple[int, int]]  # by type: what the counter says, and what the rows say
+    damaged: list[str]  # keys
+    repaired: bool
+
+
+class Difference(NamedTuple):
+    """By how much a part of a lane differs from the head's account of it. Traffic changes both sides alike."""
+
+    type: str
+    part: str
+    rows: int
+    digest: int = 0
+
+
+class Recount:
+    """What the table shows of one inbox."""
+
+    def __init__(self, inbox: Inbox) -> None:
+        self.inbox = inbox
+        self.rows = 0
+        self.unread: dict[str, set[int]] = defaultdict(set)  # by type, the live rows not read singly
+        self.newest: dict[str, int] = defaultdict(int)
+        self.read_through: dict[str, int] = defaultdict(int)
+        self.damaged: list[str] = []
+
+    def add(self, item: Item) -> None:
+        if isinstance(item, Row):
+            self.rows += 1
+            self.newest[item.type] = max(self.newest[item.type], item.at)
+            if item.unread_key:
+                self.unread[item.type].add(item.at)
+        elif isinstance(item, ReadAll):
+            type_name = item.key.split("#")[1]
+            self.read_through[type_name] = max(self.read_through[type_name], item.through)
+
+    def differences(self, head: Head) -> set[Difference]:
+        found = set()
+        for name in head.lanes.keys() | self.newest.keys():
+            lane = head.lane(name)
+            found.add(Difference(name, "counter", sum(span.rows for span in lane.spans) - lane.unread))
+            for stretch, expected in _parts(self.inbox, name, lane):
+                seen = self._summary(stretch)
+                if seen[1:] != expected[1:]:
+                    self._read_again(stretch)
+                    seen = self._summary(stretch)
+                found.add(Difference(name, "rows", *seen.plus(-expected.rows, -expected.digest)[1:]))
+            if self.newest[name] > lane.newest:
+                found.add(Difference(name, "rows newer than the head", 0, self.newest[name]))
+                self._read_again(Stretch(self.inbox, name, lane.newest))
+        return {difference for difference in found if difference.rows or difference.digest}
+
+    def lane(self, name: str, stored: Lane) -> Lane:
+        """The lane as the rows say it should be."""
+        newest = max(stored.newest, self.newest[name])
+        times = sorted(at for at in self.unread[name] if stored.unread_after < at <= newest)
+        return stored._replace(unread=len(times), spans=spans.covering(times), newest=newest)
+
+    def _summary(self, stretch: Stretch) -> Span:
+        return spans.summary(0, [at for at in self.unread[stretch.type] if stretch.after < at <= stretch.through])
+
+    def _read_again(self, stretch: Stretch) -> None:
+        outside = {at for at in self.unread[stretch.type] if not stretch.after < at <= stretch.through}
+        inside = Attempts().run(lambda: {row.at for row in lanes.all_rows(stretch) if row.unread_key})
+        self.unread[stretch.type] = outside | inside
+
+
+def inboxes() -> Iterator[Inbox]:
+    """Every inbox in the table, also those that have lost their head."""
+    place: tuple[str, ...] = ()
+    previous = None
+    while True:
+        items, place = Attempts().run(lambda: reads.scan(place, ITEMS_PER_PAGE))  # noqa: B023
+        for partition, _ in items:  # a scan gives a partition's items together
+            if partition != previous and (inbox := store.inbox_of(partition)):
+                yield inbox
+            previous = partition
+        if not place:
+            return
+
+
+def audit(inbox: Inbox, repair: bool = False) -> Findings:
+    recount = _walk(inbox, repair)
+    head = _read_head(recount)
+    lasting = set() if head.erasing else recount.differences(head)
+    for pause in PAUSES_SECONDS:
+        if lasting:
+            time.sleep(pause)
+            head = _read_head(recount)
+            lasting &= recount.differences(head)
+    if lasting and not head.rev:  # rows that an erase has taken since the walk are no drift
+        recount = _walk(inbox, repair)
+        lasting &= recount.differences(head)
+    drifted = sorted({difference.type for difference in lasting})
+    drift = {name: (head.lane(name).unread, recount.lane(name, head.lane(name)).unread) for name in drifted}
+    needs_repair = bool(drift) or HEAD in recount.damaged
+    if repair and needs_repair:
+        _repair(recount, drifted, lasting)
+    return Findings(recount.rows, drift, recount.damaged, repaired=repair and needs_repair)
+
+
+def _walk(inbox: Inbox, repair: bool) -> Recount:
+    recount, partition = Recount(inbox), store.partition(inbox)
+    rest: Range | None = Range(partition)
+    while rest:
+        keys = rest
+        items, last_key = Attempts().run(lambda: reads.inspect(keys, ITEMS_PER_PAGE))  # noqa: B023
+        for item, is_well_indexed in items:
+            recount.add(item)
+            if isinstance(item, Damaged) or not is_well_indexed:
+                recount.damaged.append(item.key)
+            if repair and not is_well_indexed:
+                _reindex(partition, item)
+        rest = keys.after(last_key) if last_key else None
+    return recount
+
+
+def _reindex(partition: str, item: Item) -> None:
+    action = writes.unindex(partition, item) if isinstance(item, Damaged) else writes.put(partition, item, item)
+    with suppress(Conflict):  # whoever wrote it since has indexed it
+        writes.write([action], Attempts())
+
+
+def _read_head(recount: Recount) -> Head:
+    """A head that is missing or damaged gives way to one with the watermarks that read-alls have recorded."""
+    head = Attempts().run(lambda: reads.get(store.partition(recount.inbox), [HEAD]))[HEAD]
+    if isinstance(head, Head):
+        return head
+    known = {name: Lane(read_through=through) for name, through in recount.read_through.items()}
+    return Head(rev=head.rev if head else "", lanes=known)
+
+
+def _repair(recount: Recount, drifted: list[str], lasting: set[Difference]) -> None:
+    attempts = Attempts()
+
+    def attempt() -> None:
+        change = Change(recount.inbox, _read_head(recount), clock.now())
+        now_found = {d for d in recount.differences(change.head) if d.type in drifted}
+        if now_found - lasting:
+            raise Conflict("the inbox kept changing during the repair")
+        mended = {d.type: recount.lane(d.type, change.head.lane(d.type)) for d in now_found}
+        newest = max([change.head.clock, *recount.newest.values()])
+        change.edit_head(lanes={**change.head.lanes, **mended}, clock=newest)
+        change.is_visible = True
+        change.seal(clock.real_now())
+        partition = store.partition(recount.inbox)
+        writes.write(
+            [writes.put(partition, change.head, change.stored_head), store.directory_entry(recount.inbox)], attempts
+        )
+
+    attempts.run(attempt)
+
+
+def _parts(inbox: Inbox, name: str, lane: Lane) -> Iterator[tuple[Stretch, Span]]:
+    """The lane from its watermark to its newest row, cut where the head's spans are."""
+    parts = lane.spans or (Span(0, 0, 0),)
+    edges = [lane.unread_after, *(span.after for span in parts[1:]), lane.newest]
+    for span, after, through in zip(parts, edges, edges[1:], strict=False):
+        yield Stretch(inbox, name, after, through), span

@@ -1,0 +1,136 @@
+"""`repeat = "group"`: everyone who acts on one target in one day shares a notification.
+
+The row holds the count and the latest three actors. Each actor has a member item, whose key begins like their
+plain rows' keys, so that a retract finds it the same way.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from starbell.core import repeats
+from starbell.core.change import Change
+from starbell.core.days import day_of
+from starbell.core.ids import tag
+from starbell.core.items import Item, ordered, stored
+from starbell.core.model import Row
+from starbell.core.requests import Draft, Result
+from starbell.store import inboxes, reads
+from starbell.store.lanes import END_OF_TIME, Stretch
+
+ACTORS_SHOWN = 3
+
+
+@stored("member")
+class Member(NamedTuple):
+    key: str
+    group_key: str
+    group_serial: str  # a group that its owner deleted is followed by a new one at the same key
+    at: int
+    title: str
+    data: str
+    occurred_at: int
+    requests: tuple[str, ...]
+    content: str | None = None
+    retracted: bool = False
+    expires: int | None = None
+    rev: str = ""
+
+    @property
+    def live_key(self) -> str | None:
+        return None if self.retracted or self.expires else ordered(_lane_of(self.group_serial), self.at)
+
+
+def join(change: Change, draft: Draft, zone: ZoneInfo) -> Result:
+    group_key, member_key = _keys(draft, zone)
+    group, member = change.get(Row, group_key), change.get(Member, member_key)
+    is_open = group is not None and (change.head.lists(group) or repeats.can_return(change, group))
+    if member and (not member.retracted or not is_open):
+        requests = (*member.requests, draft.serial)[-repeats.REMEMBERED_REQUESTS :]
+        if draft.occurred_at > member.occurred_at:  # or a retract from before this repeat would take the actor
+            change.put(member._replace(occurred_at=draft.occurred_at, requests=requests))
+        return Result("suppressed", group.id if group else None)
+
+    if group and is_open:
+        joined = _with_actor(change, draft, group, is_returning=member is not None)
+        change.put(joined)
+        result = Result("restored" if member else "bumped", joined.id)
+    else:
+        joined = repeats.new_row(change, draft, group_key)._replace(actor_count=1)
+        result = repeats.create(change, joined)
+
+    message = draft.message
+    requests = (*(member.requests if member else ()), draft.serial)[-repeats.REMEMBERED_REQUESTS :]
+    words = message.title, message.data, draft.occurred_at, requests, message.content
+    change.put(Member(member_key, group_key, joined.serial, change.head.clock, *words))
+    return result
+
+
+def _with_actor(change: Change, draft: Draft, group: Row, is_returning: bool) -> Row:
+    earlier = (group.data, *group.earlier_actors)[: ACTORS_SHOWN - 1] if group.actor_count else ()
+    joined = repeats.bumped(change, draft, group)._replace(
+        actor_count=(group.actor_count or 0) + 1, earlier_actors=earlier, requests=()
+    )
+    is_read = not (change.head.counts(group) or group.retracted_unread)
+    return joined._replace(at=group.at, read_at=group.read_at) if is_returning and is_read else joined
+
+
+def retract_members(change: Change, items: Sequence[Item], occurred_at: int) -> int:
+    """Takes the members among `items` out of their groups. Returns how many left a group that is listed."""
+    leaving = [m for m in items if isinstance(m, Member) and not m.retracted and m.occurred_at <= occurred_at]
+    group_keys = list(dict.fromkeys(member.group_key for member in leaving))
+    inboxes.load_settled(change, [key for key in group_keys if key not in change.stored])
+    for member in leaving:
+        change.put(member._replace(retracted=True))
+    total = 0
+    for key in group_keys:
+        group = change.get(Row, key)
+        if group and change.head.lists(group) and (gone := sum(m.group_serial == group.serial for m in leaving)):
+            change.put(_without_actors(change, group, gone))
+            total += gone
+    return total
+
+
+def _without_actors(change: Change, group: Row, gone: int) -> Row:
+    remaining = (group.actor_count or 0) - gone
+    if remaining <= 0:
+        return repeats.retracted(change, group)._replace(actor_count=0, earlier_actors=())
+    latest, *earlier = _latest_members(change, group, gone) or [group]
+    return group._replace(
+        actor_count=remaining,
+        title=latest.title,
+        content=latest.content,
+        data=latest.data,
+        earlier_actors=tuple(member.data for member in earlier),
+    )
+
+
+def _latest_members(change: Change, group: Row, gone: int) -> list[Member | Row]:
+    keys = Stretch(change.inbox, _lane_of(group.serial), 0, END_OF_TIME).keys("live", descending=True)
+    listed = [item.key for item in reads.page(keys, ACTORS_SHOWN + gone + 1).items]
+    inboxes.load_settled(change, [key for key in listed if key not in change.stored])  # one may be leaving right now
+    members = (change.get(Member, key) for key in listed)
+    staying: list[Member | Row] = [member for member in members if member and not member.retracted]
+    return staying[:ACTORS_SHOWN]
+
+
+def _keys(draft: Draft, zone: ZoneInfo) -> list[str]:
+    """The group's and the member's. The day is that of acceptance, so a redelivery after midnight finds both."""
+    subject, day = draft.message.subject, day_of(draft.delivery.accepted_at, zone).isoformat()
+    return [subject.topic + tag("day", day), f"{subject.slot}#{day}"]
+
+
+def _applied(change: Change, draft: Draft, zone: ZoneInfo) -> str | None:
+    group_key, member_key = _keys(draft, zone)
+    group, member = change.get(Row, group_key), change.get(Member, member_key)
+    if group and member and draft.serial in member.requests:
+        return group._replace(serial=member.group_serial).id
+    return None
+
+
+def _lane_of(group_serial: str) -> str:
+    """Members share the live index with rows, under a name that no type can have."""
+    return f"@{group_serial}"
+
+
+POLICY = repeats.Policy(_keys, _applied, join)

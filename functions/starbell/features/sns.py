@@ -1,0 +1,62 @@
+"""SNS mobile push. Errors carry only SNS's code, because its messages quote device tokens."""
+
+from typing import Any
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from starbell import aws
+from starbell.errors import Unavailable
+from starbell.settings import settings
+
+
+class DeadEndpoint(Exception):
+    """The app was uninstalled, or the token was never good."""
+
+
+class MissingEndpoint(Exception):
+    """Someone deleted the endpoint. The token may still be good."""
+
+
+class Rejected(Exception):
+    """Trying again would not help."""
+
+
+_ERRORS: dict[str, type[Exception]] = {
+    "EndpointDisabled": DeadEndpoint,
+    "NotFound": MissingEndpoint,
+    "InvalidParameter": Rejected,
+    "ParameterValueInvalid": Rejected,
+}
+
+
+def enabled_endpoint(platform: str, token: str) -> str:
+    application = settings().push_applications[platform]
+    endpoint: str = _call("create_platform_endpoint", PlatformApplicationArn=application, Token=token)["EndpointArn"]
+    # Creating gives back a token's existing endpoint, disabled or not.
+    _call("set_endpoint_attributes", EndpointArn=endpoint, Attributes={"Enabled": "true", "Token": token})
+    return endpoint
+
+
+def is_current(endpoint: str | None, platform: str) -> bool:
+    """Whether the endpoint belongs to the application that the stack uses now."""
+    prefix = settings().push_applications[platform].replace(":app/", ":endpoint/")
+    return endpoint is not None and endpoint.startswith(f"{prefix}/")
+
+
+def delete_endpoint(endpoint: str) -> None:
+    _call("delete_endpoint", EndpointArn=endpoint)  # SNS accepts one that is already gone
+
+
+def publish(endpoint: str, message: str, attributes: dict[str, str]) -> None:
+    typed = {name: {"DataType": "String", "StringValue": value} for name, value in attributes.items()}
+    _call("publish", TargetArn=endpoint, Message=message, MessageStructure="json", MessageAttributes=typed)
+
+
+def _call(operation: str, **request: Any) -> Any:
+    try:
+        return getattr(aws.client("sns"), operation)(**request)
+    except BotoCoreError:
+        raise Unavailable("SNS did not answer") from None
+    except ClientError as error:
+        code = error.response["Error"]["Code"]
+        raise _ERRORS.get(code, Unavailable)(f"SNS refused {operation} ({code})") from None

@@ -1,0 +1,6 @@
+"""One Lambda function per file. template.yaml gives each its route or event source."""
+
+import gc
+
+# Importing makes many objects and frees almost none, so collecting at the usual pace only slows a cold start.
+gc.set_threshold(100_000)

@@ -1,0 +1,90 @@
+"""Taking notifications back: an unlike, or the takedown of a target."""
+
+import time
+from typing import NamedTuple
+
+from starbell.core import repeats
+from starbell.core.change import Change
+from starbell.core.model import Row, Tombstone
+from starbell.core.requests import Retraction
+from starbell.errors import Unavailable
+from starbell.operations import markers
+from starbell.operations.extensions import Extensions
+from starbell.operations.watermarks import require_arrivals_visible
+from starbell.store import inboxes, reads
+from starbell.store.reads import Range
+
+ITEMS_PER_STEP = 48  # each may change one more item, and a transaction holds 100
+STEPS_PER_CALL = 20
+SECONDS_PER_CALL = 2
+RESUMABLE_FOR = 300_000
+
+
+class Progress(NamedTuple):
+    retracted: int
+    done: bool
+
+
+def retract(retraction: Retraction, extensions: Extensions) -> Progress:
+    """Works in steps, each a transaction that leaves the badge exact. The tombstone keeps the place between calls."""
+    keys = [Tombstone.key_for(retraction.prefix)]
+    if retraction.delivery.from_queue:
+        keys.append(markers.delivery_key(retraction.delivery))
+    total, stop_at = 0, time.monotonic() + SECONDS_PER_CALL
+    for _ in range(STEPS_PER_CALL):
+        try:
+            _, step = inboxes.transact(
+                retraction.inbox, lambda change: _step(change, retraction, extensions), extensions.steps, keys
+            )
+        except Unavailable:
+            if not total:
+                raise
+            break  # the caller should hear of what was done
+        total += step.retracted
+        if step.done:
+            return Progress(total, done=True)
+        if time.monotonic() >= stop_at:
+            break
+    return Progress(total, done=False)
+
+
+def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Progress:
+    delivery_key = markers.delivery_key(retraction.delivery)
+    tombstone = None if markers.find(change, delivery_key) else _tombstone_to_work_on(change, retraction)
+    if tombstone is None:
+        return Progress(0, done=True)
+    if tombstone.resume_after is None:
+        require_arrivals_visible(change, retraction.subject.type)
+
+    matches = Range.starting_with(inboxes.partition(change.inbox), retraction.prefix).after(tombstone.resume_after)
+    items, last_key = reads.page(matches, ITEMS_PER_STEP)
+    # A row that looks untouchable may be in the middle of being restored or bumped.
+    inboxes.load_settled(change, [item.key for item in items if item.key not in change.stored])
+    items = [current for item in items if (current := change.stored[item.key])]
+
+    rows = [item for item in items if isinstance(item, Row) and item.actor_count is None]
+    taken = [row for row in rows if change.head.lists(row) and row.occurred_at <= tombstone.occurred_at]
+    for row in taken:
+        change.put(repeats.retracted(change, row))
+    count = len(taken) + extensions.retract(change, items, tombstone.occurred_at)
+
+    change.put(tombstone._replace(resume_after=last_key, touched_at=change.now))
+    change.edit_head(retracted_at=max(change.head.retracted_at, tombstone.occurred_at))
+    if last_key is None and retraction.delivery.from_queue:
+        change.put(markers.new(delivery_key, change.now, markers.QUEUE_LIFETIME))
+    return Progress(count, done=last_key is None)
+
+
+def _tombstone_to_work_on(change: Change, retraction: Retraction) -> Tombstone | None:
+    """An unfinished pass to go on with, a new one, or None if an earlier pass did all that this one would."""
+    key, request = Tombstone.key_for(retraction.prefix), retraction.delivery.tag_in(change.inbox)
+    occurred_at = retraction.delivery.accepted_at if retraction.occurred_at is None else retraction.occurred_at
+    earlier = change.get(Tombstone, key)
+    if earlier and earlier.resume_after:
+        # A caller who gives no time gets a new one with each call, and would otherwise start over for ever.
+        calls_again = retraction.occurred_at is None and change.now - earlier.touched_at < RESUMABLE_FOR
+        if calls_again or occurred_at <= earlier.occurred_at:
+            return earlier._replace(request=request)
+    elif earlier and (earlier.request == request or occurred_at < earlier.occurred_at):
+        return None
+    return Tombstone(key, occurred_at, request, change.now)

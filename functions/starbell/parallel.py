@@ -1,0 +1,23 @@
+"""Calls that need not wait for one another."""
+
+import contextvars
+import functools
+from collections.abc import Callable, Sequence
+from concurrent import futures
+from typing import TypeVar
+
+A = TypeVar("A")
+T = TypeVar("T")
+
+
+@functools.cache
+def executor() -> futures.Executor:
+    return futures.ThreadPoolExecutor(max_workers=32)
+
+
+def each(function: Callable[[A], T], arguments: Sequence[A]) -> list[T]:
+    """The results, in order. `function` must not call `each` itself: it could wait for its own thread."""
+    if len(arguments) <= 1:
+        return [function(argument) for argument in arguments]
+    context = contextvars.copy_context()  # carries the logs' correlation id
+    return list(executor().map(lambda argument: context.copy().run(function, argument), arguments))

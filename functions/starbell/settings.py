@@ -1,0 +1,74 @@
+"""The stack's parameters, which reach the functions as environment variables."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from starbell import process
+from starbell.core.days import time_zone
+from starbell.core.ids import parse_id
+from starbell.core.types import NotificationType, load_types
+from starbell.errors import InvalidRequest, Misconfigured
+
+SHIPPED_TYPES = Path(__file__).with_name("types.toml")
+
+
+class Settings(NamedTuple):
+    table: str
+    queue_url: str
+    types: dict[str, NotificationType]
+    jwt_secret_arn: str
+    jwt_secret_parameter: str
+    oidc_issuer: str
+    oidc_audience: str
+    user_claim: str
+    any_star: bool
+    default_star_id: str | None
+    time_zone: ZoneInfo
+    poll_interval_seconds: int
+    retention_days: int
+    max_live_broadcasts: int
+    push_applications: dict[str, str]  # SNS platform application by platform; empty while push is off
+
+
+@process.remembered
+def settings() -> Settings:
+    star_access = _text("STAR_ACCESS", "token").lower()
+    if star_access not in ("token", "any"):
+        raise Misconfigured("StarAccess must be token or any")
+    try:
+        zone = time_zone(_text("TIME_ZONE", "Asia/Shanghai"), "TimeZone")
+        default_star = parse_id(star, "DefaultStarId") if (star := _text("DEFAULT_STAR_ID")) else None
+    except InvalidRequest as error:
+        raise Misconfigured(str(error)) from None
+    applications = {"apns": _text("APNS_APPLICATION_ARN"), "fcm": _text("FCM_APPLICATION_ARN")}
+    return Settings(
+        table=_text("TABLE"),
+        queue_url=_text("QUEUE_URL"),
+        types=load_types(_text("TYPES_FILE") or SHIPPED_TYPES),
+        jwt_secret_arn=_text("JWT_SECRET_ARN"),
+        jwt_secret_parameter=_text("JWT_SECRET_PARAMETER"),
+        oidc_issuer=_text("OIDC_ISSUER"),
+        oidc_audience=_text("OIDC_AUDIENCE"),
+        user_claim=_text("USER_CLAIM", "user_id"),
+        any_star=star_access == "any",
+        default_star_id=default_star,
+        time_zone=zone,
+        poll_interval_seconds=_number("POLL_INTERVAL_SECONDS", default=30, allowed=range(1, 86_401)),
+        retention_days=_number("RETENTION_DAYS", default=0, allowed=range(36_501)),
+        max_live_broadcasts=_number("MAX_LIVE_BROADCASTS", default=100, allowed=range(1, 1001)),
+        push_applications={platform: arn for platform, arn in applications.items() if arn},
+    )
+
+
+def _text(name: str, default: str = "") -> str:
+    return os.environ.get(f"STARBELL_{name}", "").strip() or default
+
+
+def _number(name: str, default: int, allowed: range) -> int:
+    text = _text(name, str(default))
+    if not (text.isdecimal() and int(text) in allowed):
+        parameter = name.title().replace("_", "")
+        raise Misconfigured(f"{parameter} must be a whole number from {allowed[0]} to {allowed[-1]}")
+    return int(text)

@@ -1,0 +1,161 @@
+"""Reading the table. All reads are consistent unless they say otherwise, and may raise `Conflict` or `Outage`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from starbell.core.items import Damaged, Item
+from starbell.settings import settings
+from starbell.store import codec
+from starbell.store.dynamodb import call
+from starbell.store.retry import Outage
+
+T = TypeVar("T")
+
+BATCH_SIZE = 100  # DynamoDB's limit for a batch or a snapshot
+_AFTER_ALL_KEYS = "~"  # every key starts with an ASCII letter or digit
+
+
+class Range(NamedTuple):
+    """The keys from `first` to `last`, both included, in the table or in one of its indexes."""
+
+    partition: str
+    first: str = " "
+    last: str = _AFTER_ALL_KEYS
+    index: str | None = None
+    descending: bool = False
+
+    @staticmethod
+    def starting_with(partition: str, prefix: str) -> "Range":
+        """The prefix is a whole key, or ends in "#". What follows a key's last part is "#", and "$" sorts next."""
+        return Range(partition, prefix, prefix.removesuffix("#") + "$")
+
+    def after(self, key: str | None) -> "Range":
+        """The rest of the range. No key holds a control character, so none sorts between `key` and this."""
+        return self._replace(first=max(self.first, key + " ")) if key else self
+
+
+class Page(NamedTuple, Generic[T]):
+    items: list[T]
+    last_key: str | None  # if more may follow
+
+
+def primary_key(partition: str, key: str) -> codec.Attributes:
+    return {"pk": {"S": partition}, "sk": {"S": key}}
+
+
+def get(partition: str, keys: Iterable[str]) -> dict[str, Item | None]:
+    """The items by key. They may be from different moments, so a write must be conditional on each one's `rev`."""
+    table = settings().table
+    found: dict[str, Item | None] = dict.fromkeys(keys)
+    wanted = [primary_key(partition, key) for key in found]
+    if len(wanted) == 1:
+        reply = call("get_item", TableName=table, Key=wanted[0], ConsistentRead=True)
+        return dict.fromkeys(found, _decode_if_found(reply))
+    while wanted:
+        batch, wanted = wanted[:BATCH_SIZE], wanted[BATCH_SIZE:]
+        reply = call("batch_get_item", RequestItems={table: {"Keys": batch, "ConsistentRead": True}})
+        found |= {item.key: item for item in map(codec.decode, reply["Responses"].get(table, []))}
+        unprocessed = reply.get("UnprocessedKeys", {}).get(table, {}).get("Keys", [])
+        if len(unprocessed) == len(batch):
+            raise Outage("DynamoDB is throttling requests")
+        wanted += unprocessed
+    return found
+
+
+def snapshot(partition: str, keys: Iterable[str]) -> dict[str, Item | None]:
+    """Like `get` at twice the price, but never sees part of a transaction."""
+    found: dict[str, Item | None] = {}
+    wanted = list(dict.fromkeys(keys))
+    for start in range(0, len(wanted), BATCH_SIZE):
+        batch = wanted[start : start + BATCH_SIZE]
+        gets = [{"Get": {"TableName": settings().table, "Key": primary_key(partition, key)}} for key in batch]
+        replies = call("transact_get_items", TransactItems=gets)["Responses"]
+        found |= zip(batch, map(_decode_if_found, replies), strict=True)
+    return found
+
+
+def page(keys: Range, limit: int, consistent: bool = True) -> Page[Item]:
+    """Up to `limit` items. A page can be short, or even empty, without being the last."""
+    reply = _query(keys, Limit=limit, ConsistentRead=consistent)
+    return Page([codec.decode(item) for item in reply["Items"]], _last_key(keys, reply))
+
+
+def key_page(keys: Range, limit: int) -> Page[tuple[str, str]]:
+    """Each item's place in the range, and its own key. This is all that the `unread` index holds."""
+    reply = _query(keys, Limit=limit, ConsistentRead=True)
+    return Page([(item[_sort_key(keys)]["S"], item["sk"]["S"]) for item in reply["Items"]], _last_key(keys, reply))
+
+
+def every(keys: Range) -> Iterator[Item]:
+    return map(codec.decode, _every(keys))
+
+
+def every_place(keys: Range) -> Iterator[str]:
+    return (item[_sort_key(keys)]["S"] for item in _every(keys))
+
+
+def inspect(keys: Range, limit: int) -> Page[tuple[Item, bool]]:
+    """Like `page`, with whether each item is in just the indexes that it should be in."""
+
+    def judged(attributes: codec.Attributes) -> tuple[Item, bool]:
+        item = codec.decode(attributes)
+        proper = {} if isinstance(item, Damaged) else codec.encode(item)
+        return item, all(attributes.get(name) == proper.get(name) for name in codec.INDEX_KEYS)
+
+    reply = _query(keys, Limit=limit, ConsistentRead=True)
+    return Page([judged(item) for item in reply["Items"]], _last_key(keys, reply))
+
+
+def scan(after: Sequence[str], limit: int) -> tuple[list[tuple[str, Item]], tuple[str, ...]]:
+    """A page of the whole table, eventually consistent: partitions with items, and where to go on, if anywhere."""
+    start = {"ExclusiveStartKey": primary_key(*after)} if after else {}
+    reply = call("scan", TableName=settings().table, Limit=limit, **start)
+    last = reply.get("LastEvaluatedKey")
+    items = [(item["pk"]["S"], codec.decode(item)) for item in reply["Items"]]
+    return items, (last["pk"]["S"], last["sk"]["S"]) if last else ()
+
+
+def from_stream(record: dict[str, Any]) -> tuple[str, Item] | None:
+    """The partition and item of a stream record that asks for a push."""
+    image = record.get("dynamodb", {}).get("NewImage", {})
+    return (image["pk"]["S"], codec.decode(image)) if "S" in image.get("push", {}) else None
+
+
+def _every(keys: Range) -> Iterator[codec.Attributes]:
+    start: dict[str, Any] = {}
+    while True:
+        reply = _query(keys, ConsistentRead=True, **start)
+        yield from reply["Items"]
+        if not reply.get("LastEvaluatedKey"):
+            return
+        start = {"ExclusiveStartKey": reply["LastEvaluatedKey"]}
+
+
+def _query(keys: Range, **options: Any) -> Any:
+    if keys.first > keys.last:  # DynamoDB refuses an empty range
+        return {"Items": []}
+    return call(
+        "query",
+        TableName=settings().table,
+        KeyConditionExpression=f"pk = :partition AND {_sort_key(keys)} BETWEEN :first AND :last",
+        ExpressionAttributeValues={
+            ":partition": {"S": keys.partition},
+            ":first": {"S": keys.first},
+            ":last": {"S": keys.last},
+        },
+        ScanIndexForward=not keys.descending,
+        **({"IndexName": keys.index} if keys.index else {}),
+        **options,
+    )
+
+
+def _sort_key(keys: Range) -> str:
+    return f"{keys.index}_key" if keys.index else "sk"
+
+
+def _last_key(keys: Range, reply: Any) -> str | None:
+    return last[_sort_key(keys)]["S"] if (last := reply.get("LastEvaluatedKey")) else None
+
+
+def _decode_if_found(reply: Any) -> Item | None:
+    return codec.decode(reply["Item"]) if reply and reply.get("Item") else None
