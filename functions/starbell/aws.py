@@ -1,5 +1,6 @@
 """One botocore client per AWS service. boto3 would add start-up time and nothing that the functions use."""
 
+import functools
 import threading
 from typing import Any
 
@@ -12,7 +13,7 @@ clients: dict[str, Any] = {}
 process.on_forget(clients.clear)
 
 _creating = threading.Lock()  # a botocore session is not thread-safe
-_session = process.remembered(botocore.session.get_session)
+_session = functools.cache(botocore.session.get_session)
 
 
 def client(service: str) -> Any:

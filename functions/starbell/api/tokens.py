@@ -33,7 +33,7 @@ class _Keys(Generic[T]):
 
     def __init__(self, fetch: Callable[[str], T]) -> None:
         self._cache = process.Expiring(fetch, KEY_LIFETIME_SECONDS)
-        self._reset()
+        self._fetched_early_at = -math.inf
         process.on_forget(self._reset)
 
     def verify(self, source: str, check: Callable[[T], dict[str, Any]]) -> dict[str, Any]:

@@ -51,7 +51,7 @@ class Change:
         unread = sum(span.rows for span in left)
         self.writes_head |= left != lane.spans
         self.is_visible |= unread != lane.unread
-        self._set_lane(type_name, lane._replace(unread=unread, spans=left, **watermarks))  # type: ignore[arg-type]
+        self._set_lane(type_name, lane._replace(unread=unread, spans=left, **watermarks))
 
     def seal(self, real_now: int) -> None:
         """Gives the head its final form, just before the commit."""

@@ -3,7 +3,7 @@
 import functools
 import struct
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 from starbell import telemetry
 from starbell.core.items import KIND_NAMES, KINDS, Damaged, Item
@@ -29,8 +29,9 @@ class _Field(NamedTuple):
 
 
 def encode(item: Any) -> Attributes:
-    attributes = {"sk": {"S": item.key}, "kind": {"S": KIND_NAMES[type(item)]}}
-    for name, default, write, _ in _fields(type(item)).values():
+    kind = KIND_NAMES[type(item)]
+    attributes = {"sk": {"S": item.key}, "kind": {"S": kind}}
+    for name, default, write, _ in _fields(kind).values():
         if (value := getattr(item, name)) != default:
             attributes[name] = write(value)
     for name in INDEX_KEYS:
@@ -45,9 +46,10 @@ def encode(item: Any) -> Attributes:
 def decode(attributes: Attributes) -> Item:
     key = attributes["sk"]["S"]
     try:
-        kind = KINDS[attributes["kind"]["S"]]
+        kind = attributes["kind"]["S"]
         fields = _fields(kind)
-        item: Item = kind(key, **{name: fields[name].read(attributes[name]) for name in fields.keys() & attributes})
+        values = {name: fields[name].read(attributes[name]) for name in fields.keys() & attributes}
+        item: Item = KINDS[kind](key, **values)
         if hasattr(item, "check"):
             item.check()
         return _with_counters(item, attributes) if isinstance(item, Head) else item
@@ -67,10 +69,10 @@ def _with_counters(head: Head, attributes: Attributes) -> Head:
 
 
 @functools.cache
-def _fields(kind: Any) -> dict[str, _Field]:
+def _fields(kind: str) -> dict[str, _Field]:
     return {
-        name: _Field(name, kind._field_defaults.get(name, _REQUIRED), *_CONVERSIONS[annotation])
-        for name, annotation in kind.__annotations__.items()
+        name: _Field(name, KINDS[kind]._field_defaults.get(name, _REQUIRED), *_CONVERSIONS[annotation])
+        for name, annotation in get_type_hints(KINDS[kind]).items()
         if name != "key"
     }
 

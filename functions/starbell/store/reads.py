@@ -21,7 +21,7 @@ class Range(NamedTuple):
     partition: str
     first: str = " "
     last: str = _AFTER_ALL_KEYS
-    index: str | None = None
+    index_name: str | None = None
     descending: bool = False
 
     @staticmethod
@@ -144,13 +144,13 @@ def _query(keys: Range, **options: Any) -> Any:
             ":last": {"S": keys.last},
         },
         ScanIndexForward=not keys.descending,
-        **({"IndexName": keys.index} if keys.index else {}),
+        **({"IndexName": keys.index_name} if keys.index_name else {}),
         **options,
     )
 
 
 def _sort_key(keys: Range) -> str:
-    return f"{keys.index}_key" if keys.index else "sk"
+    return f"{keys.index_name}_key" if keys.index_name else "sk"
 
 
 def _last_key(keys: Range, reply: Any) -> str | None:
