@@ -60,11 +60,13 @@ Parameters:
     Type: Number
     Default: 30
     MinValue: 1
+    MaxValue: 86400
     Description: How often clients are told to poll
   RetentionDays:
     Type: Number
     Default: 0
     MinValue: 0
+    MaxValue: 36500
     Description: Notifications older than this leave list and count, and later the table (0 keeps all)
   MaxLiveBroadcasts:
     Type: Number
@@ -294,13 +296,7 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/notifications/unread-count}
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
-        - Statement:
-            - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
-              Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
+        - !Ref OpenInboxPolicy
 
   GetNotifications:
     Type: AWS::Serverless::Function
@@ -315,13 +311,7 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: GET, Path: /api/v1/notifications}
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
-        - Statement:
-            - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
-              Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: [!Sub "${Table.Arn}/index/live", !Sub "${Table.Arn}/index/unread"]
+        - !Ref OpenInboxPolicy
 
   MarkAsRead:
     Type: AWS::Serverless::Function
@@ -336,13 +326,11 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/api/v1/notifications/{id}/read"}
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - !Ref OpenInboxPolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: dynamodb:BatchGetItem
               Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
 
   MarkAllAsRead:
     Type: AWS::Serverless::Function
@@ -357,13 +345,7 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: POST, Path: /api/v1/notifications/read-all}
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
-        - Statement:
-            - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
-              Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
+        - !Ref OpenInboxPolicy
 
   DeleteNotification:
     Type: AWS::Serverless::Function
@@ -378,13 +360,11 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: DELETE, Path: "/api/v1/notifications/{id}"}
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - !Ref OpenInboxPolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: dynamodb:BatchGetItem
               Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
 
   ClearHistory:
     Type: AWS::Serverless::Function
@@ -399,13 +379,7 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: DELETE, Path: /api/v1/notifications}
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
-        - Statement:
-            - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
-              Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
+        - !Ref OpenInboxPolicy
 
   Preferences:
     Type: AWS::Serverless::Function
@@ -423,13 +397,11 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: PUT, Path: /api/v1/notifications/preferences}
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
+        - !Ref OpenInboxPolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: dynamodb:BatchGetItem
               Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
 
   Devices:
     Type: AWS::Serverless::Function
@@ -449,20 +421,11 @@ Resources:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
         - Statement:
             - Effect: Allow
-              Action:
-                - dynamodb:GetItem
-                - dynamodb:BatchGetItem
-                - dynamodb:Query
-                - dynamodb:PutItem
-                - dynamodb:UpdateItem
-                - dynamodb:DeleteItem
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
-            - !If
-              - HasPush
-              - Effect: Allow
-                Action: [sns:CreatePlatformEndpoint, sns:SetEndpointAttributes, sns:DeleteEndpoint]
-                Resource: "*" # IAM has no resource type for mobile endpoints
-              - !Ref AWS::NoValue
+            - Effect: Allow
+              Action: sns:DeleteEndpoint # also with push off, since it may have been on
+              Resource: "*" # IAM has no resource type for mobile endpoints
 
   # Functions for services and operators
 
@@ -477,13 +440,11 @@ Resources:
         DestinationConfig:
           OnFailure: {Type: SQS, Destination: !GetAtt DeadLetterQueue.Arn}
       Policies:
+        - !Ref OpenInboxPolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: dynamodb:BatchGetItem
               Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
             - Effect: Allow
               Action: sqs:SendMessage
               Resource: !GetAtt IngestQueue.Arn
@@ -499,13 +460,11 @@ Resources:
         DestinationConfig:
           OnFailure: {Type: SQS, Destination: !GetAtt DeadLetterQueue.Arn}
       Policies:
+        - !Ref OpenInboxPolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: dynamodb:BatchGetItem
               Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
 
   CreateBroadcast:
     Type: AWS::Serverless::Function
@@ -517,8 +476,11 @@ Resources:
       Policies:
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub ${Table.Arn}/index/live
 
   ListBroadcasts:
     Type: AWS::Serverless::Function
@@ -530,7 +492,7 @@ Resources:
       Policies:
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:Query]
+              Action: dynamodb:Query
               Resource: !GetAtt Table.Arn
 
   WithdrawBroadcast:
@@ -543,7 +505,7 @@ Resources:
       Policies:
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
               Resource: !GetAtt Table.Arn
 
   ExportUser:
@@ -569,20 +531,11 @@ Resources:
       Policies:
         - Statement:
             - Effect: Allow
-              Action:
-                - dynamodb:GetItem
-                - dynamodb:BatchGetItem
-                - dynamodb:Query
-                - dynamodb:PutItem
-                - dynamodb:UpdateItem
-                - dynamodb:DeleteItem
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:ConditionCheckItem]
               Resource: !GetAtt Table.Arn
-            - !If
-              - HasPush
-              - Effect: Allow
-                Action: sns:DeleteEndpoint
-                Resource: "*" # IAM has no resource type for mobile endpoints
-              - !Ref AWS::NoValue
+            - Effect: Allow
+              Action: sns:DeleteEndpoint # also with push off, since it may have been on
+              Resource: "*" # IAM has no resource type for mobile endpoints
 
   # Functions that AWS calls. Their sources are spelled out, because SAM's Events would grant every queue and stream.
 
@@ -594,13 +547,11 @@ Resources:
       Description: Stores batches from the ingest queue
       Handler: starbell.handlers.ingest_notifications.handler
       Policies:
+        - !Ref OpenInboxPolicy
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+              Action: dynamodb:BatchGetItem
               Resource: !GetAtt Table.Arn
-            - Effect: Allow
-              Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
             - Effect: Allow
               Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
               Resource: !GetAtt IngestQueue.Arn
@@ -625,15 +576,10 @@ Resources:
       Handler: starbell.handlers.push_notifications.handler
       Timeout: 60
       Policies:
+        - !Ref OpenInboxPolicy
         - Statement:
             - Effect: Allow
-              Action:
-                - dynamodb:GetItem
-                - dynamodb:BatchGetItem
-                - dynamodb:Query
-                - dynamodb:PutItem
-                - dynamodb:UpdateItem
-                - dynamodb:DeleteItem
+              Action: [dynamodb:BatchGetItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
             - Effect: Allow
               Action: sns:Publish # to an endpoint, which SNS checks against its application
@@ -644,7 +590,7 @@ Resources:
               Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator]
               Resource: !GetAtt Table.StreamArn
             - Effect: Allow
-              Action: [dynamodb:ListStreams, sns:DeleteEndpoint]
+              Action: [dynamodb:ListStreams, sns:CreatePlatformEndpoint, sns:SetEndpointAttributes, sns:DeleteEndpoint]
               Resource: "*" # IAM has no resource type for these
 
   PushSource:
@@ -681,19 +627,28 @@ Resources:
       Policies:
         - Statement:
             - Effect: Allow
-              Action:
-                - dynamodb:GetItem
-                - dynamodb:BatchGetItem
-                - dynamodb:Query
-                - dynamodb:PutItem
-                - dynamodb:UpdateItem
-                - dynamodb:Scan
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Scan, dynamodb:PutItem, dynamodb:UpdateItem]
               Resource: !GetAtt Table.Arn
             - Effect: Allow
               Action: dynamodb:Query
-              Resource: !Sub "${Table.Arn}/index/unread"
+              Resource: !Sub ${Table.Arn}/index/unread
 
   # Shared policies
+
+  # Even a poll may write: opening an inbox copies new broadcasts in, and uncounts what retention has passed.
+  OpenInboxPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Lets Starbell's functions read an inbox and bring it up to date
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:UpdateItem]
+            Resource: !GetAtt Table.Arn
+          - Effect: Allow
+            Action: dynamodb:Query
+            Resource: [!Sub "${Table.Arn}/index/live", !Sub "${Table.Arn}/index/unread"]
 
   ReadSecretPolicy:
     Type: AWS::IAM::ManagedPolicy

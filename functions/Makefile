@@ -27,6 +27,7 @@ build-DependenciesArm64 build-DependenciesX86:
 
 # Every function gets the same code, which SAM then uploads once. This runs in a copy of functions/.
 build-%:
+	$(PYTHON) check_types.py
 	cp -R starbell "$(ARTIFACTS_DIR)"
 	cd "$(ARTIFACTS_DIR)/starbell" && rm -rf cli client client.py local web
 	find "$(ARTIFACTS_DIR)" -name __pycache__ -prune -exec rm -r {} +

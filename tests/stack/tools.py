@@ -1,14 +1,17 @@
-"""The SAM CLI and Lambda's version of Python."""
+"""The SAM CLI and Lambda's version of Python. `python -m tests.stack.tools ARGUMENTS` runs the former."""
 
 import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
 
 import pytest
+
+from starbell.local.environment import DEFAULT_REGION, offline_environment
 
 ROOT = Path(__file__).parents[2]
 UV = os.environ.get("UV", "uv")
@@ -20,7 +23,8 @@ def sam(*arguments, endpoint=None, cwd=ROOT, check=True):
     """Run the SAM CLI, which reaches no AWS but `endpoint`. The result's stdout holds all that it printed."""
     with tempfile.TemporaryDirectory() as settings:
         Path(settings, "metadata.json").write_text(json.dumps({"lastVersionCheck": 4102444800.0}))  # no update check
-        environment = os.environ | {"SAM_CLI_TELEMETRY": "0", "__SAM_CLI_APP_DIR": settings}
+        environment = offline_environment(os.environ, DEFAULT_REGION)
+        environment |= {"SAM_CLI_TELEMETRY": "0", "__SAM_CLI_APP_DIR": settings, "SAM_CLI_POLL_DELAY": "0.2"}
         if endpoint:
             environment["AWS_ENDPOINT_URL"] = endpoint
         result = subprocess.run(
@@ -38,7 +42,7 @@ def sam(*arguments, endpoint=None, cwd=ROOT, check=True):
 
 @cache
 def lambda_python():
-    """The path of the Python 3.13 that the build uses. Where there can be no build, the test is skipped, except in CI."""
+    """The Python 3.13 that the build uses. Where there can be no build, the test is skipped, except in CI."""
     problem = "make is not installed"
     if shutil.which("make"):
         found = subprocess.run(["make", "-s", "-C", ROOT / "functions", "which-python"], capture_output=True, text=True)
@@ -47,3 +51,9 @@ def lambda_python():
         problem = found.stderr
     give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     return give_up(f"sam build needs make and Python 3.13 (uv python install 3.13): {problem}")
+
+
+if __name__ == "__main__":
+    finished = sam(*sys.argv[1:], check=False)
+    print(finished.stdout)
+    sys.exit(finished.returncode)

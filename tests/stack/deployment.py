@@ -1,0 +1,66 @@
+"""The built stack, deployed into ministack by `sam deploy`."""
+
+import json
+
+import boto3
+from botocore.config import Config
+
+from starbell import errors
+from starbell.local.blueprint import Blueprint
+from starbell.local.environment import DEFAULT_REGION
+from starbell.local.gateway import Gateway, HttpRequest
+from tests.stack.tools import ROOT, sam
+from tests.support.caller import Caller
+
+SECRET_PARAMETER = "/starbell/jwt-secret"
+
+
+class Deployment(Caller):
+    """Has push and retention switched on, so that every function exists."""
+
+    def __init__(self, url, build, architecture):
+        self.url = url
+        self._clients = {}
+        self.client("ssm").put_parameter(Name=SECRET_PARAMETER, Value=self.secret, Type="SecureString")
+        self.application = self.client("sns").create_platform_application(
+            Name="app", Platform="GCM", Attributes={"PlatformCredential": "unused"}
+        )["PlatformApplicationArn"]
+        parameters = {
+            "JwtSecretArn": self.client("secretsmanager").create_secret(Name="jwt", SecretString=self.secret)["ARN"],
+            "FcmApplicationArn": self.application,
+            "RetentionDays": 30,
+            "Architecture": architecture,
+        }
+        sam(
+            *("deploy", "--template-file", build / "template.yaml", "--config-file", ROOT / "samconfig.toml"),
+            *("--no-confirm-changeset", "--parameter-overrides"),
+            *(f"{name}={value}" for name, value in parameters.items()),
+            endpoint=url,
+        )
+        (stack,) = self.client("cloudformation").describe_stacks(StackName="starbell")["Stacks"]
+        self.outputs = {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}
+        # ministack gives an AWS::Serverless::HttpApi no routes, so the local gateway stands in front of its functions.
+        self.gateway = Gateway(Blueprint({}, DEFAULT_REGION).routes, None, self)
+
+    def client(self, service):
+        if service not in self._clients:
+            once = Config(retries={"total_max_attempts": 1})
+            self._clients[service] = boto3.client(service, endpoint_url=self.url, config=once)
+        return self._clients[service]
+
+    def invoke(self, function, payload):
+        reply = self.client("lambda").invoke(FunctionName=f"starbell-{function}", Payload=json.dumps(payload))
+        result = json.load(reply["Payload"])
+        if "FunctionError" in reply:
+            raise getattr(errors, result["errorType"], RuntimeError)(result)
+        return result
+
+    def send(self, method, target, headers, body):
+        return self.gateway.handle(HttpRequest(method, target, list(headers.items()), body))
+
+    def hold_clock(self, now_ms):
+        raise NotImplementedError("a deployed function keeps real time")
+
+    def environment(self, function):
+        configuration = self.client("lambda").get_function_configuration(FunctionName=f"starbell-{function}")
+        return configuration["Environment"]["Variables"]

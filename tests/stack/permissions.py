@@ -1,0 +1,78 @@
+"""What template.yaml allows each function, and what a call needs, both as (IAM action, resource) pairs.
+
+A resource of the stack goes by its reference in the template, such as "Table.Arn".
+"""
+
+from starbell.local.cloudformation import Evaluator
+
+# https://docs.aws.amazon.com/amazondynamodb/latest/developerguide/transaction-apis-iam.html
+TRANSACTION_ACTIONS = {
+    "Get": "GetItem",
+    "Put": "PutItem",
+    "Update": "UpdateItem",
+    "Delete": "DeleteItem",
+    "ConditionCheck": "ConditionCheckItem",
+}
+# Lambda reads an event source with the function's role.
+SOURCE_NEEDS = {
+    "IngestQueue.Arn": {
+        ("sqs:ReceiveMessage", "IngestQueue.Arn"),
+        ("sqs:DeleteMessage", "IngestQueue.Arn"),
+        ("sqs:GetQueueAttributes", "IngestQueue.Arn"),
+    },
+    "Table.StreamArn": {
+        ("dynamodb:DescribeStream", "Table.StreamArn"),
+        ("dynamodb:GetRecords", "Table.StreamArn"),
+        ("dynamodb:GetShardIterator", "Table.StreamArn"),
+        ("dynamodb:ListStreams", "*"),
+    },
+}
+
+
+def granted(parameters):
+    """By function. SAM adds its own statements for logs and for a failure destination."""
+    template = Evaluator(parameters, lookup=str)
+    managed = template.resources("AWS::IAM::ManagedPolicy")
+
+    def pairs(policy):
+        document = managed[policy]["PolicyDocument"] if isinstance(policy, str) else policy
+        for statement in document["Statement"]:
+            assert statement.keys() == {"Effect", "Action", "Resource"} and statement["Effect"] == "Allow"
+            for action in _listed(statement["Action"]):
+                yield from ((action, resource) for resource in _listed(statement["Resource"]))
+
+    return {
+        function: {pair for policy in properties["Policies"] for pair in pairs(policy)}
+        for function, properties in template.resources("AWS::Serverless::Function").items()
+    }
+
+
+def needed_by_sources(parameters):
+    mappings = Evaluator(parameters, lookup=str).resources("AWS::Lambda::EventSourceMapping").values()
+    return {mapping["FunctionName"]: SOURCE_NEEDS[mapping["EventSourceArn"]] for mapping in mappings}
+
+
+def needed_by_call(service, operation, request):
+    action = f"{service}:{operation}"
+    match service, request:
+        case "dynamodb", {"TransactItems": items}:
+            return {(f"dynamodb:{TRANSACTION_ACTIONS[kind]}", "Table.Arn") for item in items for kind in item}
+        case "dynamodb", {"IndexName": index}:
+            return {(action, f"Table.Arn/index/{index}")}
+        case "dynamodb", _:
+            return {(action, "Table.Arn")}
+        case "sqs", {"QueueUrl": url} if url.endswith("-ingest"):
+            return {(action, "IngestQueue.Arn")}
+        case "sns", {"TargetArn": endpoint}:
+            return {(action, endpoint.replace(":endpoint/", ":app/").rpartition("/")[0])}
+        case "sns", _:
+            return {(action, "*")}
+        case "secretsmanager", {"SecretId": arn}:
+            return {(action, arn)}
+        case "ssm", {"Name": name}:
+            return {(action, f"arn:AWS::Partition:ssm:AWS::Region:AWS::AccountId:parameter{name}")}
+    raise AssertionError(f"which permission does {action} need?")
+
+
+def _listed(value):
+    return value if isinstance(value, list) else [value]
