@@ -3,7 +3,7 @@
 from typing import Any
 
 from starbell.core import spans
-from starbell.core.items import Item, ItemT
+from starbell.core.items import Item, ItemT, is_kept
 from starbell.core.model import Head, Inbox, Lane, Marker, Row
 from starbell.core.spans import Spans
 
@@ -57,7 +57,12 @@ class Change:
         """Gives the head its final form, just before the commit."""
         lanes = self.head.lanes
         compact = spans.compacted({name: lane.spans for name, lane in lanes.items()})
-        self.edit_head(lanes={name: lanes[name]._replace(spans=compact[name]) for name in lanes}, written_at=real_now)
+        self.edit_head(
+            lanes={name: lanes[name]._replace(spans=compact[name]) for name in lanes},
+            kept=self.head.kept
+            + sum(is_kept(new) - is_kept(self.stored.get(key)) for key, new in self.written.items()),
+            written_at=real_now,
+        )
         if self.is_visible:
             # Starting from the time puts a new inbox's versions above those of one that was erased.
             self.edit_head(version=(self.head.version or real_now * 1000) + 1, updated_at=self.now)

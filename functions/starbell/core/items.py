@@ -37,6 +37,11 @@ class Damaged(NamedTuple):
     rev: str
 
 
+def is_kept(item: Item | None) -> bool:
+    """Whether the item exists and has no TTL."""
+    return item is not None and getattr(item, "expires", None) is None
+
+
 def ordered(prefix: str, number: int) -> str:
     """A key that sorts by the number."""
     return f"{prefix}#{max(number, 0):018d}"

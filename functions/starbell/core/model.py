@@ -51,11 +51,16 @@ class Head(NamedTuple):
     retracted_at: int = 0  # the latest `occurred_at` of any tombstone
     busy_until: int = 0  # in real time
     erasing: bool = False
+    kept: int = 0  # how many other items the inbox has that TTL will not remove
     star_board: int = 0  # the last entry taken from the star's broadcasts
     all_board: int = 0  # and from those to all stars
 
     def lane(self, type_name: str) -> Lane:
         return self.lanes.get(type_name) or Lane()
+
+    def is_settled(self, real_now: int) -> bool:
+        """Whether every transaction that this head reflects has surely landed in full."""
+        return real_now - self.written_at > 60_000
 
     def lists(self, row: "Row") -> bool:
         return row.is_live and row.at > self.lane(row.type).cleared_through

@@ -71,6 +71,8 @@ class Recount:
                     self._read_again(stretch)
                     seen = self._summary(stretch)
                 found.add(Difference(name, "rows", *seen.plus(-expected.rows, -expected.digest)[1:]))
+            if self.read_through[name] > lane.read_through:
+                found.add(Difference(name, "a read-all newer than the head", 0, self.read_through[name]))
             if self.newest[name] > lane.newest:
                 found.add(Difference(name, "rows newer than the head", 0, self.newest[name]))
                 self._read_again(Stretch(self.inbox, name, lane.newest))
@@ -78,9 +80,11 @@ class Recount:
 
     def lane(self, name: str, stored: Lane) -> Lane:
         """The lane as the rows say it should be."""
-        newest = max(stored.newest, self.newest[name])
-        times = sorted(at for at in self.unread[name] if stored.unread_after < at <= newest)
-        return stored._replace(unread=len(times), spans=spans.covering(times), newest=newest)
+        lane = stored._replace(
+            newest=max(stored.newest, self.newest[name]), read_through=max(stored.read_through, self.read_through[name])
+        )
+        times = sorted(at for at in self.unread[name] if lane.unread_after < at <= lane.newest)
+        return lane._replace(unread=len(times), spans=spans.covering(times))
 
     def _summary(self, stretch: Stretch) -> Span:
         return spans.summary(0, [at for at in self.unread[stretch.type] if stretch.after < at <= stretch.through])
@@ -148,12 +152,9 @@ def _reindex(partition: str, item: Item) -> None:
 
 
 def _read_head(recount: Recount) -> Head:
-    """A head that is missing or damaged gives way to one with the watermarks that read-alls have recorded."""
+    """A head that is missing or damaged counts as an empty one."""
     head = Attempts().run(lambda: reads.get(store.partition(recount.inbox), [HEAD]))[HEAD]
-    if isinstance(head, Head):
-        return head
-    known = {name: Lane(read_through=through) for name, through in recount.read_through.items()}
-    return Head(rev=head.rev if head else "", lanes=known)
+    return head if isinstance(head, Head) else Head(rev=head.rev if head else "")
 
 
 def _repair(recount: Recount, drifted: list[str], lasting: set[Difference]) -> None:
@@ -161,7 +162,7 @@ def _repair(recount: Recount, drifted: list[str], lasting: set[Difference]) -> N
 
     def attempt() -> None:
         change = Change(recount.inbox, _read_head(recount), clock.now())
-        now_found = {d for d in recount.differences(change.head) if d.type in drifted}
+        now_found = {d for d in recount.differences(change.head) if d.type in drifted and not change.head.erasing}
         if now_found - lasting:
             raise Conflict("the inbox kept changing during the repair")
         mended = {d.type: recount.lane(d.type, change.head.lane(d.type)) for d in now_found}

@@ -27,8 +27,7 @@ def catch_up(change: Change) -> None:
     ]
     taken = list(islice(heapq.merge(*news, key=lambda pair: pair[1].sent_at), ENTRIES_PER_COMMIT))
     if taken:
-        withdrawn_keys = [_row_key(change, entry) for _, entry in taken if isinstance(entry, Withdrawal)]
-        inboxes.load_settled(change, [preferences.KEY, *withdrawn_keys])
+        inboxes.load_settled(change, [preferences.KEY, *(_row_key(change, entry) for _, entry in taken)])
     for cursor, entry in taken:
         if isinstance(entry, Broadcast):
             _copy(change, entry)
@@ -56,7 +55,8 @@ def _news(board: str, seen: int, latest: int, now: int) -> list[Broadcast | With
 def _copy(change: Change, broadcast: Broadcast) -> None:
     notification_type = settings().types.get(broadcast.type)
     is_muted = notification_type and preferences.of(change).mutes(notification_type, broadcast.subject)
-    if not is_muted and broadcast.actor_id != change.inbox.user_id:
+    is_there = change.stored[_row_key(change, broadcast)]  # only after a head was restored or rebuilt
+    if not (is_muted or is_there or broadcast.actor_id == change.inbox.user_id):
         change.put(
             Row(
                 key=_row_key(change, broadcast),

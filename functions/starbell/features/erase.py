@@ -7,11 +7,13 @@ that arrives waits in the queue. The head and its directory entry go last, so th
 import time
 from typing import NamedTuple
 
+from starbell import clock
+from starbell.core.items import is_kept
 from starbell.core.model import HEAD, Head, Inbox, Star
 from starbell.features import devices
 from starbell.store import inboxes, reads, writes
 from starbell.store.reads import Range
-from starbell.store.retry import Attempts
+from starbell.store.retry import Attempts, Conflict
 
 ITEMS_PER_STEP = writes.MAX_ACTIONS - 2
 STEPS_PER_CALL = 25
@@ -45,14 +47,18 @@ def _step(inbox: Inbox) -> Progress:
     def attempt() -> Progress:
         head = reads.get(partition, [HEAD])[HEAD]
         if not (isinstance(head, Head) and head.erasing):
-            writes.write([writes.put(partition, Head(erasing=True), replacing=head)], attempts)
+            last = head if isinstance(head, Head) else Head()
+            marked = Head(erasing=True, kept=last.kept, written_at=last.written_at)
+            writes.write([writes.put(partition, marked, replacing=head)], attempts)
             return Progress(0, done=False)
-        items, last_key = reads.page(Range(partition), ITEMS_PER_STEP)
-        actions = [writes.discard(partition, item.key) for item in items if item.key != HEAD]
-        if last_key or actions:
-            # Without the check, a second eraser that fell behind could delete rows of the user's next inbox.
-            writes.write([*actions, writes.require_unchanged(partition, head)], attempts)
-            return Progress(len(actions), done=False)
+        items = reads.page(Range(partition), ITEMS_PER_STEP).items
+        if items := [item for item in items if item.key != HEAD]:
+            # The head's condition also stops an eraser that fell behind from deleting rows of the user's next inbox.
+            countdown = writes.put(partition, head._replace(kept=head.kept - sum(map(is_kept, items))), replacing=head)
+            writes.write([countdown, *(writes.discard(partition, item.key) for item in items)], attempts)
+            return Progress(len(items), done=False)
+        if head.kept > 0 and not head.is_settled(clock.real_now()):
+            raise Conflict("the inbox's last change is still landing")
         entry = writes.discard(inboxes.directory(inbox.user_id), Star.key_for(inbox.star_id))
         writes.write([writes.delete(partition, head), entry], attempts)
         return Progress(1, done=True)

@@ -7,8 +7,6 @@ from starbell.core.spans import Span, Spans
 from starbell.store import lanes
 from starbell.store.retry import Conflict
 
-SETTLED_AFTER = 60_000  # no transaction is still landing this many milliseconds after the head was written
-
 
 class UnreadCounter:
     """Lives for one request, so that a retry does not query a span that has not changed."""
@@ -34,7 +32,7 @@ class UnreadCounter:
 def require_arrivals_visible(change: Change, type_name: str) -> None:
     """Raises `Conflict` unless a query would now find the rows that the head's latest commits added."""
     span_count = len(change.head.lane(type_name).spans)
-    if span_count and not _is_settled(change):
+    if span_count and not change.head.is_settled(clock.real_now()):
         _times_in(change, type_name, max(span_count - 2, 0), span_count)
 
 
@@ -46,10 +44,6 @@ def _times_in(change: Change, type_name: str, start: int, stop: int) -> list[int
     through = lane.spans[stop].after if stop < len(lane.spans) else lane.newest
     times = lanes.unread_times(lanes.Stretch(change.inbox, type_name, expected.after, through))
     # In a settled inbox a difference means a manual edit, and then the rows are right.
-    if spans.summary(expected.after, times) != expected and not _is_settled(change):
+    if spans.summary(expected.after, times) != expected and not change.head.is_settled(clock.real_now()):
         raise Conflict("the inbox's rows and counters disagree; if that lasts, run `starbell audit`")
     return times
-
-
-def _is_settled(change: Change) -> bool:
-    return clock.real_now() - change.stored_head.written_at > SETTLED_AFTER

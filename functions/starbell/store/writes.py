@@ -53,10 +53,6 @@ def discard(partition: str, key: str) -> Action:
     return {"Delete": _address(partition, key)}
 
 
-def require_unchanged(partition: str, item: Item) -> Action:
-    return {"ConditionCheck": {**_address(partition, item.key), **_unchanged(item)}}
-
-
 def unindex(partition: str, item: Item) -> Action:
     """Takes a damaged item out of the indexes, and leaves the rest of it for a person to look at."""
     expression = f"REMOVE {', '.join(codec.INDEX_KEYS)}"
