@@ -86,5 +86,5 @@ def test_preferences_change_what_is_named_and_keep_the_rest(starbell, server, us
 def test_devices_are_registered_listed_and_removed(starbell, user):
     device = ["--user", user, "--platform", "FCM", "--token", f"token-{user}"]
     starbell("devices", "register", *device)
-    assert starbell("devices", "--user", user).out.split() == ["Platform", "Token", "fcm", f"token-{user}"]
+    assert starbell("devices", "--user", user).out.split()[-2:] == ["fcm", f"token-{user}"]
     assert starbell("devices", "remove", *device).out == "No devices.\n"

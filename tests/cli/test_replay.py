@@ -56,7 +56,7 @@ def test_listing_gives_each_reason_and_leaves_the_queue_as_it_was(starbell, serv
     result = starbell("replay")
 
     rows = {row.split()[-1]: row for row in result.out.splitlines()[1:4]}
-    assert "invalid: titel" in rows[ids[0]]
+    assert "titel" in rows[ids[0]].partition("invalid: ")[2]
     assert "JSON" in rows[ids[1]]
     assert "Unavailable: DynamoDB did not answer" in rows[ids[2]]
     assert "3 dead letters; --send would send 1 of them again." in result.out
@@ -91,6 +91,13 @@ def test_a_resent_request_keeps_its_identity_and_its_time(starbell, server, bury
     server.enqueue(notice(user, "then"))
     eventually(lambda: "then" in titles(server, user))
     assert titles(server, user) == ["stored", "then"]
+
+
+def test_an_envelope_goes_back_unchanged(starbell, proxy, bury, user):
+    envelope = {"request_id": "first", "sent_at": 1778803200000, "in_doubt": True, "request": notice(user)}
+    starbell("replay", "--send", "--id", bury(envelope), at=proxy)
+    [call] = [call for call in proxy.calls if call.name == "SendMessageBatch"]
+    assert [json.loads(entry["MessageBody"]) for entry in call.json["Entries"]] == [envelope]
 
 
 def test_a_letter_stays_if_it_cannot_be_queued_and_counts_once_if_it_cannot_be_deleted(

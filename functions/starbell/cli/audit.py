@@ -10,16 +10,27 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
+from typing import Literal, NamedTuple
 
 from starbell import aws
-from starbell.cli import CommandError, deployed, options
+from starbell.cli import deployed, options
 from starbell.cli.output import counted, print_json, printable, progress
+from starbell.core.ids import parse_id
 from starbell.core.model import Inbox
 from starbell.errors import Unavailable
-from starbell.features.audit import Findings, audit, inboxes
+from starbell.features.audit import audit, inboxes
 
 WORKERS = 8
 INBOXES_IN_MEMORY = 200
+# The store logs each damaged item to standard output, where the report goes.
+NO_SERVICE_LOGS = {"POWERTOOLS_LOG_LEVEL": "CRITICAL", "POWERTOOLS_METRICS_DISABLED": "true"}
+
+
+class Finding(NamedTuple):
+    kind: Literal["drift", "damaged", "unchecked"]
+    sentence: str
+    details: dict[str, object]
+    repaired: bool = False
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,82 +44,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     connection = options.connect(args).connection
     settings = deployed.environment(connection)
-    os.environ.update(settings)
+    os.environ.update(settings | NO_SERVICE_LOGS)
     aws.clients["dynamodb"] = connection.client("dynamodb")
 
-    totals = Counter(inboxes=0, rows=0, drifted=0, repaired=0, damaged=0, unchecked=0)
+    totals = Counter(inboxes=0, rows=0, drift=0, damaged=0, unchecked=0, repaired=0)
     with progress("Auditing inboxes") as advance:
-        for inbox, result in _audited(_chosen(args, settings), args.repair):
-            totals.update(_tally(result))
-            _report(inbox, result, args.json)
+        for inbox, rows, findings in _audited(_chosen(args, settings), args.repair):
+            totals.update(inboxes=1, rows=rows)
+            for finding in findings:
+                totals.update({finding.kind: 1, "repaired": finding.repaired})
+                _report(inbox, finding, args.json)
             advance(1)
     if args.json:
         print_json(totals)
     else:
-        print(_summary(totals))
-    return 1 if totals["drifted"] > totals["repaired"] or totals["damaged"] or totals["unchecked"] else 0
+        print(_summary(totals, args.repair))
+    return 1 if totals["drift"] + totals["damaged"] + totals["unchecked"] > totals["repaired"] else 0
 
 
 def _chosen(args: argparse.Namespace, settings: dict[str, str]) -> Iterator[Inbox]:
     if args.user is None:
         return (inbox for inbox in inboxes() if args.star in (None, inbox.star_id))
-    if not (star := args.star or settings.get("STARBELL_DEFAULT_STAR_ID")):
-        raise CommandError("--user needs --star")
-    return iter([Inbox(args.user, star)])
+    star = args.star or settings.get("STARBELL_DEFAULT_STAR_ID")
+    return iter([Inbox(parse_id(args.user, "--user"), parse_id(star, "--star"))])
 
 
-def _audited(chosen: Iterator[Inbox], repair: bool) -> Iterator[tuple[Inbox, Findings | Unavailable]]:
+def _audited(chosen: Iterator[Inbox], repair: bool) -> Iterator[tuple[Inbox, int, list[Finding]]]:
     with ThreadPoolExecutor(WORKERS) as pool:
         while batch := list(islice(chosen, INBOXES_IN_MEMORY)):
-            yield from zip(batch, pool.map(partial(_try_audit, repair=repair), batch), strict=True)
+            yield from pool.map(partial(_examine, repair=repair), batch)
 
 
-def _try_audit(inbox: Inbox, repair: bool) -> Findings | Unavailable:
+def _examine(inbox: Inbox, repair: bool) -> tuple[Inbox, int, list[Finding]]:
     try:
-        return audit(inbox, repair=repair)
+        found = audit(inbox, repair=repair)
+        # A repair mends a head or an index entry but not a row's content, so look at what is left.
+        still_damaged = set(audit(inbox).damaged if repair and found.damaged else found.damaged)
     except Unavailable as error:  # one inbox that is too busy must not end a run of hours
-        return error
-
-
-def _tally(result: Findings | Unavailable) -> dict[str, int]:
-    if isinstance(result, Unavailable):
-        return {"unchecked": 1}
-    return {
-        "inboxes": 1,
-        "rows": result.rows,
-        "drifted": bool(result.drift),
-        "repaired": bool(result.drift and result.repaired),
-        "damaged": len(result.damaged),
-    }
-
-
-def _report(inbox: Inbox, result: Findings | Unavailable, as_json: bool) -> None:
-    for finding, sentence in _findings(result):
-        if as_json:
-            print_json({"user_id": inbox.user_id, "star_id": inbox.star_id, **finding})
-        else:
-            print(printable(f"user {inbox.user_id}, star {inbox.star_id}: {sentence}"), flush=True)
-
-
-def _findings(result: Findings | Unavailable) -> Iterator[tuple[dict[str, object], str]]:
-    if isinstance(result, Unavailable):
-        yield {"finding": "unchecked", "reason": str(result)}, f"not checked: {result}"
-        return
-    for name, (stored, recounted) in result.drift.items():
-        drift = {"finding": "drift", "type": name, "stored": stored, "counted": recounted, "repaired": result.repaired}
-        sentence = f"the {name} counter is {stored:,}, the recount {recounted:,}"
-        yield drift, sentence + (" (repaired)" if result.repaired else "")
-    for key in result.damaged:
-        yield {"finding": "damaged", "sort_key": key}, f"the item {key} is damaged"
-
-
-def _summary(totals: Counter[str]) -> str:
-    found = [
-        totals["drifted"] and f"{totals['drifted']:,} drifted",
-        totals["repaired"] and f"{totals['repaired']:,} repaired",
-        totals["damaged"] and counted(totals["damaged"], "damaged item"),
-        totals["unchecked"] and f"{counted(totals['unchecked'], 'inbox', 'inboxes')} not checked",
+        return inbox, 0, [Finding("unchecked", f"not checked: {error}", {"reason": str(error)})]
+    drift = [
+        Finding("drift", _drift(name, stored, rows), {"type": name, "stored": stored, "counted": rows}, found.repaired)
+        for name, (stored, rows) in found.drift.items()
     ]
-    verdict = ", ".join(part for part in found if part) or "every counter is exact"
-    advice = " Run it with --repair to mend the counters." if totals["drifted"] > totals["repaired"] else ""
+    damage = [
+        Finding("damaged", f"the item {key} is damaged", {"sort_key": key}, key not in still_damaged)
+        for key in dict.fromkeys(found.damaged)
+    ]
+    return inbox, found.rows, drift + damage
+
+
+def _drift(name: str, stored: int, rows: int) -> str:
+    if stored == rows:
+        return f"the {name} counter is {stored:,} as it should be, but stands for other rows than the table holds"
+    return f"the {name} counter is {stored:,}, but the recount is {rows:,}"
+
+
+def _report(inbox: Inbox, finding: Finding, as_json: bool) -> None:
+    if as_json:
+        print_json({**inbox._asdict(), "finding": finding.kind, **finding.details, "repaired": finding.repaired})
+    else:
+        outcome = " (repaired)" if finding.repaired else ""
+        print(printable(f"user {inbox.user_id}, star {inbox.star_id}: {finding.sentence}{outcome}"), flush=True)
+
+
+def _summary(totals: Counter[str], repair: bool) -> str:
+    phrases = {
+        "drift": counted(totals["drift"], "drifted counter"),
+        "damaged": counted(totals["damaged"], "damaged item"),
+        "unchecked": f"{totals['unchecked']:,} not checked",
+        "repaired": f"{totals['repaired']:,} repaired",
+    }
+    verdict = ", ".join(phrase for kind, phrase in phrases.items() if totals[kind]) or "every counter is exact"
+    advice = " --repair mends counters." if totals["drift"] and not repair else ""
     return f"{counted(totals['inboxes'], 'inbox', 'inboxes')}, {counted(totals['rows'], 'row')}: {verdict}.{advice}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from starbell.cli import CommandError
@@ -22,35 +23,38 @@ class DeadLetter:
     body: str
     source: str
     sent_at: int
-    request_id: str
-    request: Any
+    # The request with its first identity and time, so that sending it again cannot count twice or as new.
+    envelope: dict[str, Any]
     error: str | None = None
 
-    def envelope(self) -> dict[str, Any]:
-        """The request with its first identity and time, so that sending it again cannot count twice or as new."""
-        return {"request_id": self.request_id, "sent_at": self.sent_at, "request": self.request}
+    @property
+    def request(self) -> object:
+        return self.envelope["request"]
 
     def message(self) -> str:
-        """What ingest is asked to judge. Text that is no JSON object goes as it is, for ingest to say why."""
-        return json.dumps(self.envelope(), separators=(",", ":")) if isinstance(self.request, dict) else self.body
+        """What ingest is asked to judge. A body that is not JSON goes as it is, for ingest to say so."""
+        return self.body if self.request is None else json.dumps(self.envelope, separators=(",", ":"))
 
 
 def read_letter(message: Mapping[str, Any]) -> DeadLetter:
+    # A message keeps its id and its SentTimestamp when SQS moves it here.
     id, body, sent_at = message["MessageId"], message["Body"], int(message["Attributes"]["SentTimestamp"])
-    known = (id, message["ReceiptHandle"], body)
+    letter = partial(DeadLetter, id, message["ReceiptHandle"], body)
     try:
-        content = json.loads(body)
+        content = json.loads(body.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         content = None
     match content:
-        case {"requestContext": {"requestId": str(request_id), "functionArn": str(arn)}, "requestPayload": request}:
-            is_retract = "RetractNotification" in arn.rpartition("-")[2]
-            request = {"retract": request} if is_retract else request
-            return DeadLetter(*known, "invoke", _failed_at(content, sent_at), request_id, request, _error(content))
-        case {"request_id": str(request_id), "sent_at": int(first_sent_at), "request": request}:
-            return DeadLetter(*known, "queue", first_sent_at, request_id, request)
-    # A message keeps its id and its SentTimestamp when SQS moves it here.
-    return DeadLetter(*known, "queue", sent_at, id, content)
+        case {"requestContext": {"requestId": request_id, "functionArn": str(arn)}, "requestPayload": request}:
+            if "-RetractNotification:" in f"{arn}:":
+                request = {"retract": request}
+            failed_at = _failed_at(content, sent_at)
+            # An invoke that timed out may have been committed.
+            envelope = {"request_id": request_id, "sent_at": failed_at, "in_doubt": True, "request": request}
+            return letter("invoke", failed_at, envelope, _error(content))
+        case {"request": _}:
+            return letter("queue", sent_at, content)
+    return letter("queue", sent_at, {"request_id": id, "sent_at": sent_at, "request": content})
 
 
 def _failed_at(record: Mapping[str, Any], default: int) -> int:

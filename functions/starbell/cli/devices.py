@@ -3,7 +3,7 @@
 import argparse
 
 from starbell.cli import CommandError, options
-from starbell.cli.output import print_json, print_table
+from starbell.cli.output import local_time, print_json, print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json({"items": devices})
     elif devices:
-        print_table(["Platform", "Token"], ([device["platform"], device["token"]] for device in devices))
+        rows = ([local_time(device["registered_at"]), device["platform"], device["token"]] for device in devices)
+        print_table(["Registered", "Platform", "Token"], rows)
     else:
         print("No devices.")
     return 0

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from starbell.cli import CommandError
+from starbell.errors import StarbellError
 
 # Summaries live here so that `starbell --help` imports no command.
 COMMANDS = {
@@ -94,7 +95,4 @@ def _expected_failures() -> tuple[type[Exception], ...]:
     # A function, so that botocore is imported only once something has failed.
     from botocore.exceptions import BotoCoreError, ClientError
 
-    from starbell.client import FunctionFailed, InvalidRequest, Misconfigured, NotAllQueued, NotFound, Unavailable
-
-    ours = CommandError, FunctionFailed, InvalidRequest, Misconfigured, NotAllQueued, NotFound, Unavailable
-    return *ours, BotoCoreError, ClientError, OSError
+    return CommandError, StarbellError, BotoCoreError, ClientError, OSError

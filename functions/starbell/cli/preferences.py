@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(preferences)
     else:
-        rows = [[field, ", ".join(map(str, preferences[field])) or "none"] for field in LISTS.values()]
+        rows = [[field, ", ".join(preferences[field]) or "none"] for field in LISTS.values()]
         print_table(["Preference", "Value"], [*rows, ["push", "on" if preferences["push"] else "off"]])
     return 0
 
@@ -40,7 +40,7 @@ def _changed(preferences: dict[str, Any], args: argparse.Namespace) -> dict[str,
     changed = dict(preferences)
     for kind, field in LISTS.items():
         muted = dict.fromkeys([*preferences.get(field, []), *getattr(args, f"mute_{kind}")])
-        changed[field] = [entry for entry in muted if str(entry) not in getattr(args, f"unmute_{kind}")]
+        changed[field] = [entry for entry in muted if entry not in getattr(args, f"unmute_{kind}")]
     if args.push:
         changed["push"] = args.push == "on"
     return changed

@@ -94,7 +94,7 @@ def _send(bell: Starbell, queue: DeadLetterQueue, batches: Iterator[list[Judged]
         valid = [judged.letter for judged in batch if judged.problem is None]
         problems = {judged.letter.id: judged.problem for judged in batch if judged.problem is not None}
         try:
-            enqueue(bell.connection, [letter.envelope() for letter in valid])
+            enqueue(bell.connection, [letter.envelope for letter in valid])
         except NotAllQueued as error:
             problems |= {valid[failure.index].id: str(failure.error) for failure in error.failures}
         # Deleted only once queued: a crash in between leaves a copy, which ingest knows by its request id.

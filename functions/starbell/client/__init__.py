@@ -14,7 +14,7 @@ from starbell.client.shapes import (
     Page,
     Preferences,
 )
-from starbell.errors import InvalidRequest, Misconfigured, NotFound, Unavailable
+from starbell.errors import InvalidRequest, Misconfigured, NotFound, StarbellError, Unavailable
 
 __all__ = [
     "Broadcast",
@@ -33,5 +33,6 @@ __all__ = [
     "Page",
     "Preferences",
     "Starbell",
+    "StarbellError",
     "Unavailable",
 ]

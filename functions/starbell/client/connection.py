@@ -13,7 +13,7 @@ import boto3
 from botocore import exceptions
 from botocore.config import Config
 
-from starbell.errors import InvalidRequest, Misconfigured, NotFound, Unavailable
+from starbell.errors import InvalidRequest, Misconfigured, NotFound, StarbellError, Unavailable
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ THROTTLES = {"TooManyRequestsException", "ThrottlingException", "Throttling", "R
 NO_SUCH_RESOURCE = {"ResourceNotFoundException", "AWS.SimpleQueueService.NonExistentQueue", "QueueDoesNotExist"}
 
 
-class FunctionFailed(Exception):
+class FunctionFailed(StarbellError):
     """A function raised something other than a refusal. Its log has the traceback."""
 
 

@@ -1,6 +1,5 @@
 """Sends to the ingest queue in batches. SQS can refuse some entries of a call that succeeds, so each is checked."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from starbell.client.connection import MAX_PAYLOAD_BYTES, Connection, encode
-from starbell.errors import InvalidRequest, Unavailable
+from starbell.core.ids import parse_id, tag
+from starbell.errors import InvalidRequest, StarbellError, Unavailable
 
 BATCH_SIZE = 10
 
@@ -22,7 +22,7 @@ class Failure:
     error: Exception
 
 
-class NotAllQueued(Exception):
+class NotAllQueued(StarbellError):
     """Every entry is either counted in `queued` or listed in `failures`."""
 
     def __init__(self, queued: int, failures: list[Failure]) -> None:
@@ -40,6 +40,7 @@ class _Message:
     index: int
     entry: Mapping[str, Any]
     body: str
+    group: str
 
 
 def enqueue(connection: Connection, entries: Iterable[Mapping[str, Any]]) -> int:
@@ -69,14 +70,14 @@ def _batches(entries: Iterable[Mapping[str, Any]], failures: list[Failure]) -> I
     batch: list[_Message] = []
     for index, entry in enumerate(entries):
         try:
-            body = encode(entry)
+            message = _Message(index, entry, encode(entry), _inbox_group(entry))
         except InvalidRequest as error:
             failures.append(Failure(index, entry, error))
             continue
-        if len(batch) == BATCH_SIZE or len(body) + sum(len(message.body) for message in batch) > MAX_PAYLOAD_BYTES:
+        if len(batch) == BATCH_SIZE or sum(len(each.body) for each in (*batch, message)) > MAX_PAYLOAD_BYTES:
             yield batch
             batch = []
-        batch.append(_Message(index, entry, body))
+        batch.append(message)
     if batch:
         yield batch
 
@@ -86,8 +87,7 @@ def _send(connection: Connection, url: str, unsent: dict[str, _Message], refused
 
     def attempt(_: int) -> None:
         entries = [
-            {"Id": key, "MessageBody": message.body, "MessageGroupId": _inbox_group(message.entry)}
-            for key, message in unsent.items()
+            {"Id": key, "MessageBody": message.body, "MessageGroupId": message.group} for key, message in unsent.items()
         ]
         reply = connection.client("sqs").send_message_batch(QueueUrl=url, Entries=entries)
         for result in reply.get("Successful", []):
@@ -108,4 +108,7 @@ def _inbox_group(entry: Mapping[str, Any]) -> str:
     """With a group for each inbox, SQS keeps one inbox's backlog from delaying the others."""
     request = entry.get("request", entry)
     request = request.get("retract", request)
-    return hashlib.sha256(ascii((str(request.get("user_id")), str(request.get("star_id")))).encode()).hexdigest()
+    star_id = request.get("star_id")
+    return tag(
+        parse_id(request.get("user_id"), "user_id"), "" if star_id in (None, "") else parse_id(star_id, "star_id")
+    )

@@ -59,8 +59,8 @@ class Counts(TypedDict):
 
 class Preferences(TypedDict):
     muted_types: list[str]
-    muted_actors: list[Id]
-    muted_targets: list[Id]
+    muted_actors: list[str]
+    muted_targets: list[str]
     push: bool
 
 
@@ -75,3 +75,4 @@ class Broadcast(TypedDict):
 class Device(TypedDict):
     platform: Platform
     token: str
+    registered_at: int
