@@ -75,7 +75,7 @@ svg { display: block; width: 18px; fill: none; stroke: currentColor; stroke-widt
 header, label, .tabs, .types, .tools { display: flex; align-items: center; gap: 4px; padding: 8px; }
 h2 { flex: 1; padding: 0 8px; font-size: 16px; }
 .tabs { flex-wrap: wrap; gap: 0; padding: 0 8px; border-bottom: 1px solid #8884;
-	[aria-pressed=true] { background: none; border-radius: 0; box-shadow: 0 2px; } }
+	[aria-pressed=true] { background: none; border-radius: 0; border-bottom: 2px solid; padding-bottom: 4px; } }
 .types { flex: none; flex-wrap: wrap; font-size: 13px; max-height: 108px; overflow: auto; }
 .clear { margin: 8px; }
 li { border-top: 1px solid #8884; }
@@ -85,14 +85,14 @@ b { margin-left: 4px; color: var(--accent); }
 .state { padding: 32px; text-align: center; color: var(--soft); }
 [role=alert] { padding: 8px 16px; background: var(--tint); }
 label { gap: 12px; padding: 10px 16px; accent-color: var(--accent); }
-li { position: relative; display: flex; align-items: start; gap: 10px; padding: 12px 12px 4px 16px;
+li { position: relative; display: flex; flex-wrap: wrap; align-items: start; gap: 0 10px; padding: 12px 12px 4px 16px;
 	&:hover { background: #8881; }
 	p, time { color: var(--soft); font-size: 13px; } }
 .unread .title { font-weight: 600; }
 .unread::before { content: ""; position: absolute; inset: 27px 5px; width: 6px; height: 6px; border-radius: 50%;
 	background: var(--accent); }
-.text, time { flex: 1; }
-.tools { padding: 0; }
+.text, time { flex: 1; align-self: center; }
+.tools { width: 100%; padding: 0 0 0 46px; }
 .title { display: block; padding: 0; text-align: start;
 	&::after { content: ""; position: absolute; inset: 0; } }
 .tool { position: relative; padding: 6px; color: var(--soft); }
@@ -501,7 +501,9 @@ class StarbellInbox extends HTMLElement {
 		ui.panel = h("div", {
 			part: "panel", popover: "auto", role: "dialog", ariaLabel: this.#text("heading"), lang: LOCALES[this.#language],
 			tabIndex: -1, autofocus: true,
-			onclick: ({ target, offsetY }) => target === ui.panel && offsetY < 0 && this.close(), // above the sheet
+			onclick: ({ target, offsetY }) => {
+				if (target === ui.panel && offsetY < 0) this.close(); // above the sheet
+			},
 		}, h("header", {}, ui.heading, ui.mute, this.#tool("close", () => this.close())),
 		ui.tabs, ui.types, ui.alert, ui.body, ui.clear);
 		ui.bell = button(null, { part: "button", popoverTargetElement: ui.panel }, icon("bell"), ui.badge);
@@ -576,11 +578,11 @@ class StarbellInbox extends HTMLElement {
 				h(href ? "a" : "button", { className: "title", ...(href && { href }), onclick: activate, onauxclick: activate },
 					h("span", { className: "spoken" }, `${this.#text("unread")}: `), item.title),
 				h("p", {}, item.content),
-				item.actor_count > 1 && h("p", {}, names && `${names} · `, `${item.actor_count} ${this.#text("people")}`),
-				box("tools", h("time"),
-					(data.actor_id ?? data.target_id) != null && this.#tool("mute", () => this.#showMuting(data)),
-					this.#tool("remove", () => inbox.change("DELETE", path, current())))),
-			picture(data.target_cover, "picture cover", ""));
+				item.actor_count > 1 && h("p", {}, names && `${names} · `, `${item.actor_count} ${this.#text("people")}`)),
+			picture(data.target_cover, "picture cover", ""),
+			box("tools", h("time"),
+				(data.actor_id ?? data.target_id) != null && this.#tool("mute", () => this.#showMuting(data)),
+				this.#tool("remove", () => inbox.change("DELETE", path, current()))));
 	}
 
 	#render() {

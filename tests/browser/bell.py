@@ -1,0 +1,106 @@
+"""A page with a bell in it, as a test drives it."""
+
+import re
+
+from playwright.sync_api import expect
+
+# Records the bell's requests on the page's clock, which tests may replace.
+RECORD_REQUESTS = """
+window.requests = [];
+window.replies = [];
+const realFetch = fetch;
+window.fetch = (url, options) => {
+  const request = { path: new URL(url, location).pathname, method: options?.method, at: Date.now() };
+  const reply = realFetch(url, options);
+  requests.push(request);
+  replies.push(reply.then((response) => {
+    request.status = response.status;
+    return response.clone().text();
+  }).catch(() => {}));
+  return reply;
+};
+"""
+
+MOUNT = """async ([attributes, style]) => {
+  await import("/starbell.js");
+  window.bell = document.createElement("starbell-inbox");
+  for (const name in attributes) bell.setAttribute(name, attributes[name]);
+  bell.style.cssText = style;
+  window.events = [];
+  for (const name of ["starbell-activate", "starbell-token-expired"]) {
+    document.addEventListener(name, ({ type, detail }) => events.push({ type, detail }));
+  }
+  document.querySelector("main").append(bell);
+}"""
+
+# Headless Chromium has no hidden tabs.
+SET_HIDDEN = """(hidden) => {
+  Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+}"""
+
+BLANK_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark"><link rel="icon" href="data:,"><title>An app</title>
+<main><h1>An app</h1></main></html>"""
+
+
+class Bell:
+    def __init__(self, page):
+        self.page = page
+        self.button, self.badge, self.panel, self.items, self.read_all = (
+            page.locator(f"[part={part}]") for part in ["button", "badge", "panel", "item", "read-all"]
+        )
+        self.unread = page.locator("[part=item].unread")
+        self.alert = self.panel.locator("[role=alert]")
+
+    @classmethod
+    def mount(cls, page, attributes, style=""):
+        page.evaluate(RECORD_REQUESTS + "undefined")
+        page.evaluate(MOUNT, [attributes, style])
+        bell = cls(page)
+        bell.settle()
+        return bell
+
+    def settle(self):
+        """Wait for the replies to all requests so far."""
+        self.page.evaluate("Promise.all(replies)")
+
+    def open(self):
+        self.button.click()
+        expect(self.panel).to_be_visible()
+        expect(self.panel).not_to_contain_text("Loading")
+        return self
+
+    def control(self, name):
+        return self.panel.get_by_role("button", name=re.compile(f"^{name}")).first
+
+    def set(self, attribute, value):
+        self.page.evaluate("([name, value]) => bell.setAttribute(name, value)", [attribute, value])
+
+    def refresh(self):
+        self.page.evaluate("bell.refresh()")
+
+    def set_hidden(self, hidden):
+        self.page.evaluate(SET_HIDDEN, hidden)
+
+    def requests(self):
+        return self.page.evaluate("requests")
+
+    def polls(self):
+        return [request for request in self.requests() if request["path"].endswith("/unread-count")]
+
+    def events(self):
+        return self.page.evaluate("events")
+
+
+def freeze_clock(context):
+    context.clock.install(time=0)
+    context.clock.pause_at(3600)
+
+
+def pass_time(bells, seconds, step=10):
+    """Run a frozen clock, in steps short enough that no request times out."""
+    for elapsed in range(0, seconds, step):
+        bells[0].page.context.clock.run_for(min(step, seconds - elapsed) * 1000)
+        for bell in bells:
+            bell.settle()
