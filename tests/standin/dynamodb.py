@@ -135,6 +135,9 @@ class DynamoDB:
         self.locked.remove(write.key)
         self._apply(write)
 
+    def knows(self, token):
+        return token in self._by_token
+
     def expire(self, now_seconds):
         """Deletes all that TTL may delete by then."""
         for key in self.table.expired(now_seconds):

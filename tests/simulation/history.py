@@ -1,0 +1,167 @@
+"""One inbox's calls, turned into steps of the model, and the verdict on them."""
+
+import math
+from dataclasses import dataclass, field
+
+from starbell.errors import NotFound
+from tests.simulation import linearize, model
+from tests.simulation.linearize import Step
+from tests.simulation.world import require
+
+
+def counts_in(reply):
+    return tuple(reply[f"{name}_unread_count"] for name in model.REPEATS)
+
+
+def with_id(inbox, name, notification_id):
+    """The inbox with that row's id known, or None if it is known to be another."""
+    row = next((row for row in inbox.rows if row.name == name), None)
+    if row is None or row.id == notification_id:
+        return inbox
+    return None if row.id else inbox.edit(row, id=notification_id)
+
+
+@dataclass
+class Round:
+    """What several clients did to one inbox at once."""
+
+    moment: model.Moment
+    ids_may_vanish: bool = False  # erase or TTL may have removed rows for good
+    steps: list = field(default_factory=list)
+    lists: list = field(default_factory=list)  # (start, end, filter on rows, items)
+    counts: list = field(default_factory=list)  # calls that answered with counts
+    preference_changes: list = field(default_factory=list)
+    erased: bool = False
+
+    def add(self, name, call, rule, certain=None, **options):
+        """`rule` gives the inboxes that can follow an up-to-date one."""
+
+        def apply(inbox):
+            yield from rule(model.up_to_date(inbox, self.moment))
+            if inbox.moment is None and self.erased:  # while it is being erased, an inbox takes no broadcasts
+                yield from (inbox for _ in rule(inbox._replace(moment=self.moment)) if not self._writes(name))
+
+        certain = call.error is None if certain is None else certain
+        self.steps.append(Step(name, apply, call.start, call.end if certain else math.inf, certain, **options))
+
+    @staticmethod
+    def _writes(name):
+        return name.startswith(("create", "retract", "mute"))
+
+    def create(self, request, call, reply, certain):
+        """`reply` is None if the caller was told no outcome."""
+        if reply and reply["outcome"] == "duplicate" and call.machine.unheard:
+            reply = None  # it may have met its own first attempt
+
+        def rule(inbox):
+            unsure = any(
+                call.start < end and (start < call.end or not certain) for start, end in self.preference_changes
+            )
+            for outcome, after, name in model.create(inbox, request, unsure):
+                if reply is None:
+                    yield after
+                elif outcome == reply["outcome"] and (after := with_id(after, name, reply["id"])):
+                    yield after
+
+        self.add(f"create {request}", call, rule, certain)
+
+    def retract(self, request, call, done, count=None):
+        """One call of a retract. `count` is given if this call was the only one."""
+
+        def begin(inbox):
+            yield model.begin_retract(inbox, request)
+
+        def finish(inbox):
+            if request.name in inbox.done or self.erased or any(r.name == request.name for r in inbox.unfinished):
+                yield model.finish_retract(inbox, request.name)[0]
+
+        def at_once(inbox):
+            after, taken = model.finish_retract(model.begin_retract(inbox, request), request.name)
+            if count is None or taken == count or inbox.unfinished:
+                yield after
+
+        if done and count is not None and call.machine.commits <= 1 and not call.machine.unheard:
+            self.add(f"retract {request}", call, at_once, certain=True)
+            return
+        self.add(f"retract begins {request}", call, begin, certain=False)
+        if done:
+            self.add(f"retract ends {request}", call, finish, certain=True)
+        if not any(step.repeats for step in self.steps):
+            self.steps.append(Step("a retract takes one", _take_one, -math.inf, certain=False, repeats=True))
+
+    def answered_with_counts(self, name, call, change=None):
+        is_exact = call.reply is not None and not call.machine.unheard
+
+        def rule(inbox):
+            after = change(inbox) if change else inbox
+            if not is_exact or after.counts() == counts_in(call.reply):
+                yield after
+
+        if call.reply:
+            self.counts.append(call)
+        if call.reply or change:
+            self.add(name, call, rule, writes=change is not None)
+
+    def edit_one(self, change, notification_id, call):
+        def find(inbox):
+            return next((row for row in inbox.rows if row.id == notification_id), None)
+
+        def is_missing(inbox):
+            row = find(inbox)
+            if (self.ids_may_vanish or self.erased) and (row is None or row.gone):
+                yield inbox
+
+        def edit(inbox):
+            return change(inbox, row) if (row := find(inbox)) else inbox
+
+        name = f"{change.__name__} {notification_id}"
+        if isinstance(call.error, NotFound):
+            self.add(f"{name} is not found", call, is_missing, certain=True, writes=False)
+        else:
+            self.answered_with_counts(name, call, edit)
+
+    def mute(self, muted, call):
+        self.preference_changes.append((call.start, math.inf if call.error else call.end))
+        self.add(f"mute {muted}", call, lambda inbox: [inbox._replace(muted=muted)])
+
+    def erase(self, calls):
+        """The calls that one caller made until it was done. Each but the first may find a new inbox to erase."""
+        self.erased = True
+        wipe = lambda inbox: [model.erase(inbox)]  # noqa: E731
+        self.steps.append(Step("erase", wipe, calls[0].start, calls[-1].end))
+        self.steps += [Step("erase again", wipe, call.start, certain=False) for call in calls[1:4]]
+
+    def possible_results(self, inboxes, identify):
+        """The states in which the round can have left the inbox. Raises if its answers fit no order of events."""
+        reached = linearize.explore(inboxes, self.steps)
+        results = linearize.outcomes(reached, self.steps)
+        require(results, "no order of the requests explains their answers")
+        for start, end, wanted, items in self.lists:
+            # A query may not see a write that has yet to be answered, even if a poll already has.
+            start = min([start, *(s.start for s in self.steps if s.writes and not s.repeats and start < s.end)])
+            states = linearize.states_during(reached, self.steps, start, end)
+            self._check_list(states, wanted, {identify(item): item for item in items})
+        return {model.up_to_date(inbox, self.moment) for inbox in results}
+
+    def _check_list(self, states, wanted, shown):
+        """A list made during writes is no snapshot, but it invents nothing and skips nothing that stayed in place."""
+        lists = [model.up_to_date(inbox, self.moment).listed for inbox in states]
+        ever = {(label(row), row.read) for rows in lists for row in rows}
+        stayed = set.intersection(*({(label(row), row.title) for row in rows if wanted(row)} for rows in lists))
+        everywhere = set.intersection(*({(label(row), row.title) for row in rows} for rows in lists))
+        require(shown.keys() <= {name for name, _ in ever}, f"a list shows what was not there: {list(shown)}")
+        for name, _ in () if self.erased else stayed:
+            require(name in shown, f"a list lacks {name}, which was there throughout")
+        for name, _ in everywhere:
+            require(name not in shown or (name, shown[name]["is_read"]) in ever, f"a list has {name}'s state wrong")
+
+
+def label(row):
+    """What tells a row from the others in a list. A group's title changes with its members."""
+    return row.subject if model.REPEATS[row.subject.type] == "group" else row.title
+
+
+def _take_one(inbox):
+    for request in inbox.unfinished:
+        for match in model.matches(inbox, request):
+            yield model.take(inbox, match)[0]

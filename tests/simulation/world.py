@@ -1,0 +1,200 @@
+"""The stack without AWS: the real handlers, on simulated time, with DynamoDB, SQS and SNS in memory."""
+
+import importlib
+import json
+import logging
+import os
+import random
+import tempfile
+import warnings
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+from starbell import aws, process
+from starbell.errors import NotFound, Unavailable
+from tests.simulation.faults import Died, FaultyDynamoDB, Network
+from tests.simulation.scheduler import Machine, Scheduler
+from tests.standin import DynamoDB
+
+TIMEOUT_SECONDS = 20
+PUSH_APPLICATION = "arn:aws:sns:us-east-1:123456789012:app/APNS/simulated"
+
+
+class Violation(AssertionError):
+    """A promise was broken."""
+
+
+def require(holds, broken):
+    if not holds:
+        raise Violation(broken)
+
+
+@dataclass
+class Call:
+    """One invocation. It is also the context that its handler gets."""
+
+    aws_request_id: str
+    machine: Machine
+    start: float
+    end: float = 0.0
+    reply: dict | None = None
+    error: BaseException | None = None
+
+    @property
+    def accepted_at(self):
+        return int((self.start + self.machine.skew) * 1000)
+
+    def get_remaining_time_in_millis(self):
+        return TIMEOUT_SECONDS * 1000
+
+
+@dataclass
+class Message:
+    id: str
+    body: str
+    sent_at: float
+    group: str | None = None
+
+    def record(self):
+        return {"messageId": self.id, "body": self.body, "attributes": {"SentTimestamp": str(int(self.sent_at * 1000))}}
+
+
+class Queue:
+    def __init__(self, world):
+        self.world = world
+        self.messages = []
+
+    def send_message(self, *, QueueUrl, MessageBody, MessageGroupId=None):
+        self.world.network.call(lambda: self.add(MessageBody, MessageGroupId))
+
+    def add(self, body, group=None):
+        self.messages.append(Message(self.world.new_name("m"), body, self.world.scheduler.now, group))
+        return self.messages[-1]
+
+
+class Phones:
+    """SNS mobile push."""
+
+    def __init__(self, network):
+        self.network = network
+        self.received = []  # (device token, title, attributes)
+
+    def create_platform_endpoint(self, *, PlatformApplicationArn, Token):
+        endpoint = f"{PlatformApplicationArn.replace(':app/', ':endpoint/')}/{Token}"
+        return self.network.call(lambda: {"EndpointArn": endpoint})
+
+    def set_endpoint_attributes(self, **request):
+        self.network.call(dict)
+
+    delete_endpoint = set_endpoint_attributes
+
+    def publish(self, *, TargetArn, Message, MessageStructure, MessageAttributes):
+        title = json.loads(json.loads(Message)["APNS"])["aps"]["alert"]["title"]
+        self.network.call(lambda: self.received.append((TargetArn.rpartition("/")[2], title, MessageAttributes)))
+
+
+class Output:
+    """Takes the functions' metrics, and keeps those that must never be sent."""
+
+    def __init__(self):
+        self.alarms = []
+
+    def write(self, text):
+        self.alarms += [name for name in ("ServerError", "DamagedItem", "InvalidRecord") if name in text]
+
+    def flush(self):
+        pass
+
+
+class World:
+    def __init__(self, seed, now, client=FaultyDynamoDB):
+        self.rng = random.Random(seed)
+        self.scheduler = Scheduler(now)
+        self.network = Network(self.scheduler, self.rng)
+        self.dynamodb = DynamoDB()
+        self.queue, self.phones, self.output = Queue(self), Phones(self.network), Output()
+        self.clients = {"dynamodb": client(self.dynamodb, self.network), "sqs": self.queue, "sns": self.phones}
+        self.max_skew = 0.0
+        self.log = None  # a list, to keep every invocation
+        self._names = 0
+        self._moments_used = set()
+
+    @contextmanager
+    def running(self):
+        with ExitStack() as stack:
+            self._types_file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "types.toml"
+            environment = {name: value for name, value in os.environ.items() if not name.startswith("STARBELL_")}
+            stack.enter_context(patch.dict(os.environ, environment, clear=True))
+            stack.enter_context(patch("os.urandom", self.rng.randbytes))
+            stack.enter_context(patch("random.uniform", self.rng.uniform))
+            stack.enter_context(self.scheduler.installed())
+            stack.enter_context(redirect_stdout(self.output))
+            stack.enter_context(warnings.catch_warnings(action="ignore"))
+            stack.callback(logging.disable, logging.root.manager.disable)
+            stack.callback(process.forget)
+            logging.disable(logging.CRITICAL)
+            self.configure(table="simulated", queue_url="simulated", apns_application_arn=PUSH_APPLICATION)
+            yield self
+
+    def configure(self, types=None, **variables):
+        """Deploys again: every function starts cold, with these STARBELL_ variables changed."""
+        if types:
+            self._types_file.write_text(types)
+            variables["types_file"] = self._types_file
+        os.environ.update({f"STARBELL_{name.upper()}": str(value) for name, value in variables.items()})
+        process.forget()
+        aws.clients.update(self.clients)
+
+    def new_name(self, prefix):
+        self._names += 1
+        return f"{prefix}{self._names}"
+
+    def unused_moment(self, milliseconds):
+        """No two requests share a millisecond: how ties are settled is not the simulation's subject."""
+        while milliseconds in self._moments_used:
+            milliseconds += 1
+        self._moments_used.add(milliseconds)
+        return milliseconds
+
+    def invoke(self, function, payload, request_id=None):
+        """`function` names a module of `starbell.handlers`."""
+        handler = importlib.import_module(f"starbell.handlers.{function}").handler
+        return self.perform(lambda call: handler(payload, call), (function, payload), request_id)
+
+    def perform(self, action, description, request_id=None):
+        """Runs `action` on a machine of its own, whose clock is a little wrong."""
+        scheduler, request_id = self.scheduler, request_id or self.new_name("r")
+        skew = 0.0
+        if self.max_skew:
+            local = int((scheduler.now + self.rng.uniform(-self.max_skew, self.max_skew)) * 1000)
+            skew = (self.unused_moment(local) + 0.5) / 1000 - scheduler.now
+        call = Call(request_id, Machine(request_id, skew), scheduler.now)
+        caller, scheduler.machine = scheduler.machine, call.machine
+        try:
+            call.reply = action(call)
+        except (Died, NotFound, Unavailable) as error:
+            call.error = error
+        finally:
+            scheduler.machine, call.end = caller, scheduler.now
+            if self.log is not None:
+                self.log.append((description, call))
+        require(not self.output.alarms, f"a function counted {self.output.alarms}")
+        return call
+
+    @contextmanager
+    def calm(self):
+        """No faults and no skew, and DynamoDB answers in no time."""
+        faults, max_skew = self.network.faults, self.max_skew
+        self.network.faults, self.max_skew, aws.clients["dynamodb"] = type(faults)(), 0.0, self.dynamodb
+        try:
+            yield
+        finally:
+            self.network.faults, self.max_skew, aws.clients["dynamodb"] = faults, max_skew, self.clients["dynamodb"]
+
+    def ask(self, function, **payload):
+        """The reply to a request that must succeed."""
+        call = self.invoke(function, payload)
+        require(call.error is None, f"{function} failed with nothing in its way: {call.error!r}")
+        return call.reply
