@@ -43,9 +43,6 @@ class Expiring(Generic[T]):
         entry = self._entries.get(key)
         if entry and time.monotonic() - entry[0] < self._seconds:
             return entry[1]
-        return self.refresh(key)
-
-    def refresh(self, key: str) -> T:
         asked_at = time.monotonic()
         value = self._fetch(key)
         if len(self._entries) >= self.CAPACITY:

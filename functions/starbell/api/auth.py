@@ -30,12 +30,13 @@ def user_of(claims: Json) -> str:
     return _claimed_id(claims.get(name), name)
 
 
-def star_of(event: Json, claims: Json) -> str:
+def star_of(event: Json, claims: Json) -> str | None:
+    """The star that the request names or implies, if any. Refuses a token that may not open it, or may open none."""
     allowed = _allowed_stars(claims)
     named = http.header(event, "x-star-id") or http.header(event, "star_id") or http.cookie(event, "star_id")
     implied = allowed[0] if allowed and len(allowed) == 1 else settings().default_star_id
     if not (star_id := named or implied):
-        raise InvalidRequest("name a star in the X-Star-Id header (or a star_id header or cookie)")
+        return None
     star_id = parse_id(star_id, "star_id (X-Star-Id)")
     if allowed is not None and star_id not in allowed:
         raise Forbidden("the token's star_id claim does not allow this star")

@@ -35,9 +35,9 @@ class HttpRequest(Request):
     """The same fields from the path, the query and the body. The user comes from the token alone."""
 
     def __init__(self, event: Json, names: Collection[str], body_name: str | None) -> None:
-        self._event = event
-        self._claims = auth.claims_of(event)
-        self._user_id = auth.user_of(self._claims)
+        claims = auth.claims_of(event)
+        self._user_id = auth.user_of(claims)
+        self._star_id = auth.star_of(event, claims)
         self.method = event["requestContext"]["http"]["method"]
         query = event.get("queryStringParameters") or {}
         values = {name: query[name] for name in names if query.get(name) and name != body_name}
@@ -55,7 +55,9 @@ class HttpRequest(Request):
         return self._user_id
 
     def star_id(self) -> str:
-        return auth.star_of(self._event, self._claims)
+        if self._star_id is None:
+            raise InvalidRequest("name a star in the X-Star-Id header (or a star_id header or cookie)")
+        return self._star_id
 
 
 def invoked(function: Handler) -> Handler:

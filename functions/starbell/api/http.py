@@ -7,6 +7,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from http.cookies import CookieError, SimpleCookie
 from typing import Any
+from urllib.parse import unquote
 
 from starbell.core.ids import tag
 from starbell.core.views import Json
@@ -49,7 +50,7 @@ def cookie(event: Json, name: str) -> str:
     for line in event.get("cookies") or ():
         with suppress(CookieError):  # the page's other cookies are none of our business
             jar.load(line)
-    return jar[name].value if name in jar else ""
+    return unquote(jar[name].value) if name in jar else ""
 
 
 def json_body(event: Json) -> Any:

@@ -5,6 +5,7 @@ import math
 import time
 import urllib.request
 from collections.abc import Callable
+from contextlib import suppress
 from http.client import HTTPException
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
@@ -20,46 +21,53 @@ from starbell.settings import settings
 T = TypeVar("T")
 
 KEY_LIFETIME_SECONDS = 300
-SECONDS_BETWEEN_EARLY_FETCHES = 10  # so that a flood of bad tokens does not become a flood of fetches
+KEY_LIFETIME_IN_OUTAGE_SECONDS = 3600
+SECONDS_BETWEEN_FETCHES = 10  # so that a flood of bad tokens does not become a flood of fetches
 FETCH_TIMEOUT_SECONDS = 2
 PUBLIC_KEY_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 
 # `iat` is left alone because an issuer's clock may be ahead of ours, and `sub` because ids may be integers.
-_CHECKS: Any = {"require": ["exp"], "verify_iat": False, "verify_sub": False, "verify_jti": False}
+_CHECKS: Any = {"require": ["exp"], "verify_iat": False, "verify_sub": False, "verify_jti": False, "verify_aud": False}
 
 
 class _Keys(Generic[T]):
-    """Cached key material, fetched early when a token suggests that it was rotated."""
+    """Cached key material. It is fetched early when a token suggests a rotation, and outlasts an outage."""
 
-    def __init__(self, fetch: Callable[[str], T]) -> None:
-        self._cache = process.Expiring(fetch, KEY_LIFETIME_SECONDS)
-        self._fetched_early_at = -math.inf
-        process.on_forget(self._reset)
+    def __init__(self, fetch: Callable[[], T]) -> None:
+        self._fetch = fetch
+        self._keys = fetch()
+        self._fetched_at = time.monotonic()
+        self._refetch_after = -math.inf
 
-    def verify(self, source: str, check: Callable[[T], dict[str, Any]]) -> dict[str, Any]:
+    def verify(self, check: Callable[[T], dict[str, Any]]) -> dict[str, Any]:
+        age = time.monotonic() - self._fetched_at
+        if age >= KEY_LIFETIME_IN_OUTAGE_SECONDS:
+            self._keys, self._fetched_at = self._fetch(), time.monotonic()
+        elif age >= KEY_LIFETIME_SECONDS:
+            with suppress(Unavailable):
+                self._refetch()
         try:
-            return check(self._cache.get(source))
+            return check(self._keys)
         except jwt.InvalidSignatureError:
-            if time.monotonic() - self._fetched_early_at < SECONDS_BETWEEN_EARLY_FETCHES:
-                raise
-            self._fetched_early_at = time.monotonic()
-            return check(self._cache.refresh(source))
+            self._refetch()
+            return check(self._keys)
 
-    def _reset(self) -> None:
-        self._fetched_early_at = -math.inf
+    def _refetch(self) -> None:
+        if time.monotonic() >= self._refetch_after:
+            self._refetch_after = time.monotonic() + SECONDS_BETWEEN_FETCHES
+            self._keys, self._fetched_at = self._fetch(), time.monotonic()
 
 
 def verified_claims(token: str) -> dict[str, Any]:
     config = settings()
-    secret_source = config.jwt_secret_arn or config.jwt_secret_parameter
     if sum(map(bool, (config.jwt_secret_arn, config.jwt_secret_parameter, config.oidc_issuer))) != 1:
         raise Misconfigured("give exactly one of a secret's ARN, a secret parameter and an OIDC issuer")
     if config.oidc_issuer and not config.oidc_audience:
         raise Misconfigured("an OIDC issuer needs an audience")
     try:
-        if secret_source:
-            return _secrets.verify(secret_source, lambda secret: _check_with_secret(token, secret))
-        return _issuer_keys.verify(config.oidc_issuer, lambda keys: _check_with_issuer(token, keys))
+        if config.oidc_issuer:
+            return _issuer_keys().verify(lambda keys: _check_with_issuer(token, keys))
+        return _secret().verify(lambda secret: _check_with_secret(token, secret))
     except jwt.ExpiredSignatureError:
         raise Unauthorized("the token has expired") from None
     except jwt.MissingRequiredClaimError as error:
@@ -70,7 +78,7 @@ def verified_claims(token: str) -> dict[str, Any]:
 
 
 def _check_with_secret(token: str, secret: str) -> dict[str, Any]:
-    return jwt.decode(token, secret, algorithms=["HS256"], options=_CHECKS | {"verify_aud": False})
+    return jwt.decode(token, secret, algorithms=["HS256"], options=_CHECKS)
 
 
 def _check_with_issuer(token: str, keys: list[jwt.PyJWK]) -> dict[str, Any]:
@@ -79,11 +87,16 @@ def _check_with_issuer(token: str, keys: list[jwt.PyJWK]) -> dict[str, Any]:
     key = next((key for key in keys if key.key_id == key_id or (key_id is None and len(keys) == 1)), None)
     if key is None:
         raise jwt.InvalidSignatureError
-    issuer, audience = settings().oidc_issuer, settings().oidc_audience
-    return jwt.decode(token, key, algorithms=[key.algorithm_name], issuer=issuer, audience=audience, options=_CHECKS)
+    claims = jwt.decode(token, key, algorithms=[key.algorithm_name], issuer=settings().oidc_issuer, options=_CHECKS)
+    # Cognito's access tokens have `client_id` in place of `aud`. API Gateway's own authorizer reads them this way too.
+    audience = claims.get("aud", claims.get("client_id"))
+    if settings().oidc_audience not in (audience if isinstance(audience, list) else [audience]):
+        raise jwt.InvalidAudienceError
+    return claims
 
 
-def _fetch_secret(source: str) -> str:
+def _fetch_secret() -> str:
+    source = settings().jwt_secret_arn or settings().jwt_secret_parameter
     try:
         if settings().jwt_secret_arn:
             secret = aws.client("secretsmanager").get_secret_value(SecretId=source).get("SecretString", "")
@@ -100,9 +113,9 @@ def _fetch_secret(source: str) -> str:
     return str(secret)
 
 
-def _fetch_issuer_keys(issuer: str) -> list[jwt.PyJWK]:
+def _fetch_issuer_keys() -> list[jwt.PyJWK]:
     try:
-        discovery = _fetch_json(f"{issuer.rstrip('/')}/.well-known/openid-configuration")
+        discovery = _fetch_json(f"{settings().oidc_issuer.rstrip('/')}/.well-known/openid-configuration")
         keys = jwt.PyJWKSet.from_dict(_fetch_json(discovery["jwks_uri"])).keys
     except (OSError, HTTPException, ValueError, LookupError, TypeError, jwt.PyJWTError) as error:
         raise Unavailable("cannot fetch the OIDC issuer's keys") from error
@@ -117,5 +130,5 @@ def _fetch_json(url: str) -> Any:
         return json.load(response)
 
 
-_secrets = _Keys(_fetch_secret)
-_issuer_keys = _Keys(_fetch_issuer_keys)
+_secret = process.remembered(lambda: _Keys(_fetch_secret))
+_issuer_keys = process.remembered(lambda: _Keys(_fetch_issuer_keys))

@@ -57,10 +57,10 @@ class Change:
         """Gives the head its final form, just before the commit."""
         lanes = self.head.lanes
         compact = spans.compacted({name: lane.spans for name, lane in lanes.items()})
+        added = sum(is_kept(new) - is_kept(self.stored.get(key)) for key, new in self.written.items())
         self.edit_head(
             lanes={name: lanes[name]._replace(spans=compact[name]) for name in lanes},
-            kept=self.head.kept
-            + sum(is_kept(new) - is_kept(self.stored.get(key)) for key, new in self.written.items()),
+            kept=self.head.kept + added,
             written_at=real_now,
         )
         if self.is_visible:

@@ -1,7 +1,7 @@
 """What becomes of a new notification, given the one before it: `cooldown`, `daily` and `keep`."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from starbell.core.change import Change
@@ -10,6 +10,7 @@ from starbell.core.model import Row
 from starbell.core.requests import Draft, Result
 
 REMEMBERED_REQUESTS = 3
+NO_WORDS: dict[str, Any] = {"title": "", "content": None, "data": "{}"}  # what is retracted no longer names its actor
 
 
 class Policy(NamedTuple):
@@ -65,32 +66,25 @@ def create(change: Change, row: Row) -> Result:
 
 def bumped(change: Change, draft: Draft, row: Row) -> Row:
     """The row at the top of the list, unread, with the draft's words."""
-    message = draft.message
-    return revived(_noted(draft, row))._replace(
-        at=change.next_at(), title=message.title, content=message.content, data=message.data, read_at=None
-    )
-
-
-def revived(row: Row) -> Row:
-    return row._replace(retracted_at=None, retracted_unread=False, expires=None)
+    return _reworded(draft, row)._replace(at=change.next_at(), read_at=None)
 
 
 def retracted(change: Change, row: Row) -> Row:
     # A later read-all passes over it unseen, so the row itself must remember that it was unread.
-    return row._replace(retracted_at=change.now, retracted_unread=change.head.counts(row))
+    return row._replace(retracted_at=change.now, retracted_unread=change.head.counts(row), **NO_WORDS)
 
 
 def can_return(change: Change, row: Row) -> bool:
     """Whether the row is retracted and may come back. What its owner deleted may not."""
     if row.retracted_at is None or row.deleted_at is not None:
         return False
-    return row.retracted_unread or change.head.lists(revived(row))
+    return row.retracted_unread or row.at > change.head.lane(row.type).cleared_through
 
 
 def _restore_or_suppress(change: Change, draft: Draft, row: Row) -> Result:
     if not can_return(change, row):
         return _suppress(change, draft, row)
-    change.put(bumped(change, draft, row) if row.retracted_unread else revived(_noted(draft, row)))
+    change.put(bumped(change, draft, row) if row.retracted_unread else _reworded(draft, row))
     return Result("restored", row.id)
 
 
@@ -98,6 +92,12 @@ def _suppress(change: Change, draft: Draft, row: Row) -> Result:
     if change.head.counts(row) and draft.occurred_at > row.occurred_at:
         change.put(_noted(draft, row), visible=False)  # or a retract from before this repeat would take the row
     return Result("suppressed", row.id)
+
+
+def _reworded(draft: Draft, row: Row) -> Row:
+    message = draft.message
+    live = _noted(draft, row)._replace(retracted_at=None, retracted_unread=False, expires=None)
+    return live._replace(title=message.title, content=message.content, data=message.data)
 
 
 def _noted(draft: Draft, row: Row) -> Row:

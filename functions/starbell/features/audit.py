@@ -167,7 +167,9 @@ def _repair(recount: Recount, drifted: list[str], lasting: set[Difference]) -> N
             raise Conflict("the inbox kept changing during the repair")
         mended = {d.type: recount.lane(d.type, change.head.lane(d.type)) for d in now_found}
         newest = max([change.head.clock, *recount.newest.values()])
-        change.edit_head(lanes={**change.head.lanes, **mended}, clock=newest)
+        # A restored head's version may be below what clients have seen, and they would drop every reply.
+        version = max(change.head.version, clock.real_now() * 1000)
+        change.edit_head(lanes={**change.head.lanes, **mended}, clock=newest, version=version)
         change.is_visible = True
         change.seal(clock.real_now())
         partition = store.partition(recount.inbox)

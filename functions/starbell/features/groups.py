@@ -4,6 +4,7 @@ The row holds the count and the latest three actors. Each actor has a member ite
 plain rows' keys, so that a retract finds it the same way.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -78,16 +79,17 @@ def _with_actor(change: Change, draft: Draft, group: Row, is_returning: bool) ->
 def retract_members(change: Change, items: Sequence[Item], occurred_at: int) -> int:
     """Takes the members among `items` out of their groups. Returns how many left a group that is listed."""
     leaving = [m for m in items if isinstance(m, Member) and not m.retracted and m.occurred_at <= occurred_at]
-    group_keys = list(dict.fromkeys(member.group_key for member in leaving))
-    inboxes.load_settled(change, [key for key in group_keys if key not in change.stored])
+    departures = Counter((member.group_key, member.group_serial) for member in leaving)
+    places = {group: [group[0], "#".join(group)] for group in departures}  # a deleted group may have moved out
+    inboxes.load_settled(change, [key for keys in places.values() for key in keys])
     for member in leaving:
-        change.put(member._replace(retracted=True))
+        change.put(member._replace(retracted=True, **repeats.NO_WORDS))
     total = 0
-    for key in group_keys:
-        group = change.get(Row, key)
-        if group and change.head.lists(group) and (gone := sum(m.group_serial == group.serial for m in leaving)):
-            change.put(_without_actors(change, group, gone))
-            total += gone
+    for (key, serial), gone in departures.items():
+        for group in (change.get(Row, place) for place in places[key, serial]):
+            if group and group.serial == serial:
+                total += gone if change.head.lists(group) else 0
+                change.put(_without_actors(change, group, gone), visible=change.head.lists(group))
     return total
 
 
@@ -108,7 +110,7 @@ def _without_actors(change: Change, group: Row, gone: int) -> Row:
 def _latest_members(change: Change, group: Row, gone: int) -> list[Member | Row]:
     keys = Stretch(change.inbox, _lane_of(group.serial), 0, END_OF_TIME).keys("live", descending=True)
     listed = [item.key for item in reads.page(keys, ACTORS_SHOWN + gone + 1).items]
-    inboxes.load_settled(change, [key for key in listed if key not in change.stored])  # one may be leaving right now
+    inboxes.load_settled(change, listed)  # one may be leaving right now
     members = (change.get(Member, key) for key in listed)
     staying: list[Member | Row] = [member for member in members if member and not member.retracted]
     return staying[:ACTORS_SHOWN]

@@ -1,5 +1,6 @@
 """SNS mobile push. Errors carry only SNS's code, because its messages quote device tokens."""
 
+import re
 from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -21,6 +22,10 @@ class Rejected(Exception):
     """Trying again would not help."""
 
 
+class _EndpointExists(Exception):
+    """The token has an endpoint with other attributes. Its ARN is the message."""
+
+
 _ERRORS: dict[str, type[Exception]] = {
     "EndpointDisabled": DeadEndpoint,
     "NotFound": MissingEndpoint,
@@ -31,8 +36,13 @@ _ERRORS: dict[str, type[Exception]] = {
 
 def enabled_endpoint(platform: str, token: str) -> str:
     application = settings().push_applications[platform]
-    endpoint: str = _call("create_platform_endpoint", PlatformApplicationArn=application, Token=token)["EndpointArn"]
-    # Creating gives back a token's existing endpoint, disabled or not.
+    try:
+        endpoint: str = _call("create_platform_endpoint", PlatformApplicationArn=application, Token=token)[
+            "EndpointArn"
+        ]
+    except _EndpointExists as existing:
+        endpoint = str(existing)
+    # Creating does not enable an endpoint that was already there.
     _call("set_endpoint_attributes", EndpointArn=endpoint, Attributes={"Enabled": "true", "Token": token})
     return endpoint
 
@@ -59,4 +69,7 @@ def _call(operation: str, **request: Any) -> Any:
         raise Unavailable("SNS did not answer") from None
     except ClientError as error:
         code = error.response["Error"]["Code"]
+        # SNS names the endpoint nowhere but in the message, and its guide reads it from there.
+        if existing := re.search(r"Endpoint (arn:\S+) already exists", error.response["Error"].get("Message", "")):
+            raise _EndpointExists(existing[1]) from None
         raise _ERRORS.get(code, Unavailable)(f"SNS refused {operation} ({code})") from None

@@ -9,7 +9,7 @@ from starbell.features import devices
 @routed("platform", "token", "remove")
 def handler(request: Request) -> Json:
     user_id = request.user_id()
-    removes = request.method == "DELETE" if request.method else request.flag("remove")
+    removes = request.flag("remove") or request.method == "DELETE"
     if not (request.method or removes or request.raw("platform") or request.raw("token")):
         return {"items": [device.view() for device in devices.devices_of(user_id)]}
     (devices.remove if removes else devices.register)(user_id, *parse_device(request))

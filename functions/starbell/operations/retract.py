@@ -59,14 +59,15 @@ def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Pro
     matches = Range.starting_with(inboxes.partition(change.inbox), retraction.prefix).after(tombstone.resume_after)
     items, last_key = reads.page(matches, ITEMS_PER_STEP)
     # A row that looks untouchable may be in the middle of being restored or bumped.
-    inboxes.load_settled(change, [item.key for item in items if item.key not in change.stored])
+    inboxes.load_settled(change, [item.key for item in items])
     items = [current for item in items if (current := change.stored[item.key])]
 
     rows = [item for item in items if isinstance(item, Row) and item.actor_count is None]
-    taken = [row for row in rows if change.head.lists(row) and row.occurred_at <= tombstone.occurred_at]
+    taken = [row for row in rows if row.retracted_at is None and row.occurred_at <= tombstone.occurred_at]
+    count = sum(map(change.head.lists, taken))  # a deleted row only loses its words
     for row in taken:
-        change.put(repeats.retracted(change, row))
-    count = len(taken) + extensions.retract(change, items, tombstone.occurred_at)
+        change.put(repeats.retracted(change, row), visible=change.head.lists(row))
+    count += extensions.retract(change, items, tombstone.occurred_at)
 
     change.put(tombstone._replace(resume_after=last_key, touched_at=change.now))
     change.edit_head(retracted_at=max(change.head.retracted_at, tombstone.occurred_at))

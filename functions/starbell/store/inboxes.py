@@ -80,7 +80,7 @@ def load(inbox: Inbox, keys: Iterable[str] = (), snapshot: bool = False) -> Chan
 
 def load_settled(change: Change, keys: Iterable[str]) -> None:
     """Adds items that will be relied on without being written, so must not be seen half-way through a commit."""
-    change.stored |= reads.snapshot(partition(change.inbox), keys)
+    change.stored |= reads.snapshot(partition(change.inbox), [key for key in keys if key not in change.stored])
 
 
 def commit(change: Change, attempts: Attempts) -> None:
