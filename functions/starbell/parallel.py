@@ -4,7 +4,7 @@ import contextvars
 import functools
 from collections.abc import Callable, Sequence
 from concurrent import futures
-from typing import TypeVar
+from typing import Any, TypeVar
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -21,3 +21,9 @@ def each(function: Callable[[A], T], arguments: Sequence[A]) -> list[T]:
         return [function(argument) for argument in arguments]
     context = contextvars.copy_context()  # carries the logs' correlation id
     return list(executor().map(lambda argument: context.copy().run(function, argument), arguments))
+
+
+def both(first: Callable[[], A], second: Callable[[], T]) -> tuple[A, T]:
+    calls: list[Callable[[], Any]] = [first, second]
+    one, other = each(lambda call: call(), calls)
+    return one, other

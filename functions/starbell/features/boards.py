@@ -7,7 +7,7 @@ number in an inbox's head says how much of it the inbox has seen.
 import json
 from typing import NamedTuple
 
-from starbell import clock, process
+from starbell import clock, parallel, process
 from starbell.core import bookmarks
 from starbell.core.days import DAY
 from starbell.core.ids import tag
@@ -78,12 +78,13 @@ def send(board: str, message: Message, expires_at: int | None, idempotency_key: 
 
     def attempt() -> str:
         now = clock.now()
-        marker = reads.get(_partition(board), [marker_key])[marker_key]
+        marker, (number, live) = parallel.both(
+            lambda: reads.get(_partition(board), [marker_key])[marker_key], lambda: _end_of_log(board)
+        )
         if isinstance(marker, Marker) and marker.id and now < marker.until:
             return marker.id
         if expires_at is not None and expires_at <= now:
             raise InvalidRequest("expires_at must be in the future, in milliseconds since the epoch")
-        number, live = _end_of_log(board)
         limit = settings().max_live_broadcasts
         if live >= limit and (live := len(_unexpired(board, now))) >= limit:
             raise InvalidRequest(
