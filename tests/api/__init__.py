@@ -1,0 +1,1 @@
+"""What callers see, tested through the real handlers."""

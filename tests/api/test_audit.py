@@ -1,0 +1,133 @@
+"""Tables that were edited by hand or restored in part."""
+
+import pytest
+
+from starbell.core.model import Inbox
+from starbell.features.audit import audit, inboxes
+from tests.api.faults import hooked
+from tests.api.inbox import DAY, NOON, REPEATS
+
+HERE = Inbox("42", "1")
+
+pytestmark = pytest.mark.usefixtures("no_pauses")
+
+
+def stored(inbox, attribute, text):
+    (item,) = [item for item in inbox.stack.scan() if item.get(attribute) == {"S": text}]
+    return item
+
+
+def put(inbox, item):
+    kept = {name: value for name, value in item.items() if value is not None}
+    inbox.stack.client("dynamodb").put_item(TableName=inbox.stack.table, Item=kept)
+
+
+def remove(inbox, item):
+    inbox.stack.client("dynamodb").delete_item(TableName=inbox.stack.table, Key={"pk": item["pk"], "sk": item["sk"]})
+
+
+def assert_mended(inbox, unread):
+    assert audit(HERE, repair=True).repaired
+    assert (audit(HERE).drift, inbox.badge()) == ({}, unread)
+    as_of = inbox.page()["as_of"]
+    inbox.create(title="later")
+    assert inbox.read_all(as_of=as_of)["total_unread_count"] == inbox.badge() == 1
+
+
+def test_a_healthy_table_raises_no_alarm_and_is_left_alone(rules):
+    for now in [NOON, NOON + DAY]:
+        for repeat in REPEATS:
+            rules.at(now).act(repeat, idempotency_key=f"{now}{repeat}")
+        rules.read_all(type="keep")
+        rules.undo("daily")
+        rules.read(rules.ids()[0])
+    rules.clear(type="group")
+    rules.other(user_id="a#1", star_id="#").register("phone")
+    rules.other(user_id="a#1", star_id="#").create()
+    before = rules.stack.scan()
+
+    assert sorted(inboxes()) == [HERE, Inbox("a#1", "#")]
+    assert [audit(each, repair=True)[1:] for each in inboxes()] == [({}, [], False)] * 2
+    assert rules.stack.scan() == before
+
+
+def test_traffic_between_every_two_reads_raises_no_alarm(inbox):
+    inbox.fill(5, "like")
+    busy = []
+
+    def traffic(**_):
+        if not busy:
+            busy.append(True)
+            inbox.act("like", actor="fan-1")
+            inbox.create()
+            busy.clear()
+
+    with hooked(inbox.stack.client("dynamodb"), "before-parameter-build", traffic):
+        assert audit(HERE).drift == {}
+
+
+@pytest.mark.parametrize("wrong", [-3, 0, 9])
+def test_an_edited_counter_is_reported_and_mended(inbox, wrong):
+    inbox.fill(2, "like")
+    put(inbox, stored(inbox, "sk", "HEAD") | {"unread_like": {"N": str(wrong)}})
+    version = inbox.counts()["version"]
+
+    assert audit(HERE)[1:] == ({"like": (wrong, 2)}, [], False)
+    assert inbox.counts()["like_unread_count"] == max(wrong, 0)
+    assert_mended(inbox, unread=2)
+    assert inbox.counts()["version"] > version
+
+
+def test_a_row_deleted_by_hand_is_reported_and_mended(inbox):
+    inbox.fill(3)
+    remove(inbox, stored(inbox, "title", "1"))
+    assert audit(HERE).drift == {"system": (3, 2)}
+    assert_mended(inbox, unread=2)
+
+
+@pytest.mark.parametrize("fate", ["older", "missing", "damaged"])
+def test_a_head_that_is_older_missing_or_damaged_is_rebuilt(inbox, fate):
+    inbox.create()
+    inbox.read_all()
+    older = stored(inbox, "sk", "HEAD")
+    inbox.fill(2, "like")
+    version = inbox.counts()["version"]
+
+    remove(inbox, older)
+    if fate != "missing":
+        put(inbox, older | ({"lanes": {"S": "oops"}} if fate == "damaged" else {}))
+
+    assert list(inboxes()) == [HERE]
+    assert audit(HERE).drift["like"] == (0, 2)
+    assert audit(HERE, repair=True).repaired
+    assert (inbox.badge(), len(inbox.items())) == (2, 3)
+    assert inbox.counts()["version"] > version
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"data": {"S": "{oops"}}, {"data": {"M": {}}}, {"title": None}, {"at": {"S": "noon"}}, {"kind": None}],
+    ids=str,
+)
+def test_a_damaged_row_is_reported_and_does_not_take_the_list_down(inbox, edit):
+    inbox.fill(3)
+    row = stored(inbox, "title", "1")
+    put(inbox, row | edit)
+
+    page = inbox.page(page_size=2)
+    assert ([item["title"] for item in page["items"]], page["has_more"]) == (["2", "0"], False)
+    assert audit(HERE).damaged == [row["sk"]["S"]]
+    assert_mended(inbox, unread=2)
+
+    assert "damaged" in [item["kind"] for item in inbox.export()]
+    inbox.erase()
+    assert inbox.stack.scan() == []
+
+
+def test_a_row_that_lost_its_place_in_the_list_gets_it_back(inbox):
+    inbox.fill(2)
+    row = stored(inbox, "title", "0")
+    put(inbox, row | {"live_key": None})
+
+    assert audit(HERE, repair=True).damaged == [row["sk"]["S"]]
+    assert (audit(HERE).damaged, inbox.badge()) == ([], 2)
