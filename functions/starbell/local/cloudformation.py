@@ -114,6 +114,8 @@ class Evaluator:
                 return re.sub(r"\$\{(.+?)}", lambda found: self._reference(found[1]), text)
             case {"Fn::Join": [separator, parts]}:
                 return separator.join(self.value(parts))
+            case {"Fn::Split": [separator, text]}:
+                return self.value(text).split(separator)
             case {"Fn::If": [condition, if_true, if_false]}:
                 return self.value(if_true if self._condition(condition) else if_false)
             case {"Condition": str(name)}:
