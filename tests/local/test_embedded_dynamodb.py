@@ -9,7 +9,6 @@ import pytest
 from botocore.exceptions import ClientError
 
 from starbell.local.blueprint import Blueprint
-from starbell.local.environment import NOWHERE
 from starbell.local.services import MOTO_HANDLERS, EmbeddedServices
 from starbell.local.table import create_table
 
@@ -17,10 +16,10 @@ TABLE = {"TableName": "starbell"}
 
 
 def empty_table():
-    services = EmbeddedServices("us-east-1", NOWHERE)
+    services = EmbeddedServices("us-east-1")
     client = boto3.client("dynamodb")
     services.attach(client)
-    services.empty()
+    services.reset_moto()
     create_table(client, Blueprint({}, "us-east-1").table)
     return client
 

@@ -28,8 +28,8 @@ def call_service(stack: LocalStack, request: Request) -> Response:
     try:
         return stack.services.call(service, dict(request.headers), request.get_data())
     except (ValueError, LookupError, TypeError, AttributeError, NotImplementedError) as error:
-        # moto trusts its callers to be SDKs, and fails in these ways on a malformed request.
-        raise BadRequest(f"moto cannot answer this {service} call: {error!r}") from error
+        # The engines trust their callers to be SDKs, and fail in these ways on a malformed request.
+        raise BadRequest(f"This {service} call cannot be answered: {error!r}") from error
 
 
 def _forward(request: Request, endpoint: str, region: str) -> Response:

@@ -61,6 +61,9 @@ class Blueprint:
     def queue_url(self, name_or_arn: str) -> str:
         return f"{self._url}/{ACCOUNT_ID}/{name_or_arn.rpartition(':')[2]}"
 
+    def queue_arn(self, name: str) -> str:
+        return f"arn:aws:sqs:{self._region}:{ACCOUNT_ID}:{name}"
+
     def _function(self, logical_id: str, shared: dict[str, Any], own: dict[str, Any]) -> Function:
         properties = shared | own
         variables = shared["Environment"]["Variables"] | own.get("Environment", {}).get("Variables", {})
@@ -92,7 +95,7 @@ class Blueprint:
                 return {"": self._table_name, "Arn": arn, "StreamArn": f"{arn}/stream/latest"}[attribute]
             case "AWS::SQS::Queue":
                 name = self._evaluator.value(resource["Properties"]["QueueName"])
-                return {"": self.queue_url(name), "Arn": f"arn:aws:sqs:{place}:{name}"}[attribute]
+                return {"": self.queue_url(name), "Arn": self.queue_arn(name)}[attribute]
             case "AWS::Serverless::Function":
                 name = self._evaluator.value(resource["Properties"]["FunctionName"])
                 return {"": str(name), "Arn": f"arn:aws:lambda:{place}:function:{name}"}[attribute]

@@ -1,6 +1,5 @@
-"""Creates in moto what a deployment would create or be given: queues, the secret and the platform applications."""
+"""Creates in moto what a deployment is given: the secret and the platform applications."""
 
-import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -36,14 +35,3 @@ def provide_push_applications(client: Clients, parameters: Mapping[str, str], by
         )["PlatformApplicationArn"]
         for name, platform in platforms.items()
     }
-
-
-def create_queues(sqs: Any, queues: list[dict[str, Any]]) -> None:
-    # A dead-letter queue must exist before the queue that names it.
-    for queue in sorted(queues, key=lambda queue: "RedrivePolicy" in queue):
-        attributes = {
-            name: json.dumps(queue[name])
-            for name in ("VisibilityTimeout", "MessageRetentionPeriod", "RedrivePolicy")
-            if name in queue
-        }
-        sqs.create_queue(QueueName=queue["QueueName"], Attributes=attributes)

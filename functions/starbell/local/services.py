@@ -1,10 +1,9 @@
-"""The AWS services that the handlers call, answered by moto inside this process."""
+"""The AWS services that the handlers call, answered inside this process: all but SQS by moto."""
 
 import io
 import json
 import pkgutil
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any
@@ -16,27 +15,29 @@ from moto.core.model_instances import reset_model_data
 from moto.core.request import Request
 from werkzeug.wrappers import Response
 
+from starbell.local.sqs_api import Sqs
+
 # By botocore's name for the service. Each is imported when it is first called.
 MOTO_HANDLERS = {
     "dynamodb": "starbell.local.quick_dynamodb:QuickDynamoHandler",
     "dynamodbstreams": "moto.dynamodbstreams.responses:DynamoDBStreamsHandler",
     "secretsmanager": "moto.secretsmanager.responses:SecretsManagerResponse",
     "sns": "moto.sns.responses:SNSResponse",
-    "sqs": "moto.sqs.responses:SQSResponse",
     "ssm": "moto.ssm.responses:SimpleSystemManagerResponse",
 }
 REMEMBERED_TRANSACTIONS = 10_000
-LONG_POLL_STEP_SECONDS = 0.1
+FORWARDED_HEADERS = ("Content-Type", "X-Amz-Target")
 
 
 class EmbeddedServices:
-    def __init__(self, region: str, url: str) -> None:
+    def __init__(self, region: str) -> None:
         self._region = region
-        self._url = url
+        self.sqs = Sqs()
         self._lock = threading.Lock()  # moto loses acknowledged writes unless its calls take turns
         self._committed: OrderedDict[str, None] = OrderedDict()
 
-    def empty(self) -> None:
+    def reset_moto(self) -> None:
+        """moto keeps its data per process."""
         with self._lock:
             BackendDict.reset()
 
@@ -53,17 +54,16 @@ class EmbeddedServices:
 
     def call(self, service: str, headers: Mapping[str, Any], body: bytes) -> Response:
         """Answer one request in a service's wire format."""
+        kept = {name.title(): value for name, value in headers.items() if name.title() in FORWARDED_HEADERS}
+        target = kept.get("X-Amz-Target", "")
+        action = (target.decode() if isinstance(target, bytes) else target).rpartition(".")[2]
+        if service == "sqs":
+            return self.sqs.call(action, json.loads(body))
         # moto reads the region from the signature. There is one region here, whichever the caller signed for.
-        kept = {
-            name.title(): value for name, value in headers.items() if name.title() in ("Content-Type", "X-Amz-Target")
-        }
         kept["Authorization"] = f"AWS4-HMAC-SHA256 Credential=local/0/{self._region}/{service}/aws4_request"
-        request = Request.from_primitives("POST", f"{self._url}/", kept, body)
-        match request.headers.get("X-Amz-Target", "").rpartition(".")[2]:
-            case "TransactWriteItems":
-                return self._commit_once(request, json.loads(body).get("ClientRequestToken"))
-            case "ReceiveMessage":
-                return self._long_poll(kept, json.loads(body))
+        request = Request.from_primitives("POST", "http://127.0.0.1/", kept, body)
+        if action == "TransactWriteItems":
+            return self._commit_once(request, json.loads(body).get("ClientRequestToken"))
         with self._lock:
             return _dispatch(service, request)
 
@@ -78,17 +78,6 @@ class EmbeddedServices:
                 if len(self._committed) > REMEMBERED_TRANSACTIONS:
                     self._committed.popitem(last=False)
             return reply
-
-    def _long_poll(self, headers: dict[str, Any], parameters: dict[str, Any]) -> Response:
-        """Wait here, because moto would wait with the lock held."""
-        deadline = time.monotonic() + min(parameters.get("WaitTimeSeconds", 0), 20)
-        body = json.dumps(parameters | {"WaitTimeSeconds": 0}).encode()
-        while True:
-            with self._lock:
-                reply = _dispatch("sqs", Request.from_primitives("POST", f"{self._url}/", headers, body))
-            if reply.status_code != 200 or json.loads(reply.data).get("Messages") or time.monotonic() >= deadline:
-                return reply
-            time.sleep(LONG_POLL_STEP_SECONDS)
 
 
 def _dispatch(service: str, request: Request) -> Response:

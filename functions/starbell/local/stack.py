@@ -14,7 +14,7 @@ from starbell.local.cloudformation import checked_parameters
 from starbell.local.environment import NOWHERE, chosen_region, offline_environment, replace_environment
 from starbell.local.functions import Functions
 from starbell.local.gateway import Gateway
-from starbell.local.provisioning import create_queues, provide_push_applications, provide_secret
+from starbell.local.provisioning import provide_push_applications, provide_secret
 from starbell.local.pushes import Push, watch_pushes
 from starbell.local.queue_source import QueueSource
 from starbell.local.services import EmbeddedServices
@@ -49,7 +49,7 @@ class LocalStack:
     def __init__(self, options: Options, on_push: Callable[[Push], None]) -> None:
         self.options = options
         self.region = chosen_region()
-        self.services = EmbeddedServices(self.region, options.url)
+        self.services = EmbeddedServices(self.region)
         self._on_push = on_push
         self._clients: dict[str, Any] = {} if options.dynamodb_client is None else {"dynamodb": options.dynamodb_client}
 
@@ -111,8 +111,9 @@ class LocalStack:
             create_table_at(options.dynamodb_endpoint, blueprint.table)
         elif options.dynamodb_client is None:
             create_table(self.client("dynamodb"), blueprint.table)
-        create_queues(self.client("sqs"), blueprint.queues)
-        self.client("dynamodb")
+        self.services.sqs.create_queues(blueprint)
+        for service in ("dynamodb", "sqs"):
+            self.client(service)
         self._lend_clients()
 
         self.functions = Functions(blueprint.functions, before_invoke=self._lend_clients)
@@ -154,7 +155,7 @@ class LocalStack:
     def _forget_everything(self) -> None:
         clock.hold(None)
         process.forget()
-        self.services.empty()
+        self.services.reset_moto()
 
     def _send_to_queue(self, arn: str, body: str) -> None:
         self.client("sqs").send_message(QueueUrl=self.blueprint.queue_url(arn), MessageBody=body)
