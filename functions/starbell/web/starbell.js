@@ -1,9 +1,10 @@
-// <starbell-inbox api token star-id>: see docs/bell.md.
+// <starbell-inbox>: see docs/bell.md.
 
 const LOCALES = ["en", "zh-Hans", "zh-Hant"];
 const TEXT = {
 	heading: ["Notifications", "通知", "通知"],
 	unread: ["unread", "未读", "未讀"],
+	now: ["now", "刚刚", "剛剛"],
 	today: ["Today", "今天", "今天"],
 	history: ["History", "历史", "歷史"],
 	readAll: ["Mark all read", "全部已读", "全部已讀"],
@@ -45,7 +46,6 @@ STYLE.replaceSync(`
 	--accent: var(--starbell-accent, light-dark(#44c, #aaf));
 	--paper: var(--starbell-background, light-dark(#fff, #1c1c22));
 	--ink: var(--starbell-color, light-dark(#1c1c22, #eee));
-	--radius: var(--starbell-radius, 14px);
 	--soft: color-mix(in srgb, var(--ink) 70%, var(--paper));
 	--tint: color-mix(in srgb, var(--accent) 12%, var(--paper)); }
 * { box-sizing: border-box; margin: 0; padding: 0; }
@@ -66,10 +66,10 @@ svg { display: block; width: 18px; fill: none; stroke: currentColor; stroke-widt
 	width: var(--width); max-height: min(600px, var(--room)); flex-direction: column; overflow: visible;
 	font: 14px/1.4 var(--starbell-font, system-ui); text-align: start; white-space: normal; overflow-wrap: anywhere;
 	color: var(--ink); background: var(--paper); outline: 0;
-	border: 1px solid #8884; border-radius: var(--radius); box-shadow: 0 8px 32px #0003;
+	border: 1px solid #8884; border-radius: 14px; box-shadow: 0 8px 32px #0003;
 	&:popover-open { display: flex; }
 	@media (max-width: 520px) { inset: auto 0 0; width: 100%; height: 88%; max-height: none;
-		border-radius: var(--radius) var(--radius) 0 0;
+		border-radius: 14px 14px 0 0;
 		&::backdrop { background: #0006; }
 		&::before { content: ""; position: absolute; inset: -20vh 0 100%; } } }
 header, label, .tabs, .types, .tools { display: flex; align-items: center; gap: 4px; padding: 8px; }
@@ -128,6 +128,10 @@ function icon(name) {
 	return svg;
 }
 
+function write(node, text) {
+	if (node.textContent !== text) node.textContent = text;
+}
+
 // Nodes that stay are not moved, so they keep focus.
 function fill(parent, nodes) {
 	for (const node of [...parent.children]) if (!nodes.includes(node)) node.remove();
@@ -152,14 +156,13 @@ function face({ actor_avatar, actor_name }) {
 	return picture(actor_avatar, "picture", box("picture", [...`${actor_name ?? ""}`][0] ?? icon("bell")));
 }
 
-function age(time, locale) {
+function age(time, words) {
 	const minutes = (Date.now() - time) / 60_000;
 	const [unit, size] = minutes >= 1440 ? ["day", 1440] : minutes >= 60 ? ["hour", 60] : ["minute", 1];
-	if (minutes < 1) return new Intl.RelativeTimeFormat(locale, { numeric: "auto" }).format(0, "second");
-	return new Intl.RelativeTimeFormat(locale).format(-Math.floor(minutes / size), unit);
+	return minutes >= 1 && words.format(-Math.floor(minutes / size), unit);
 }
 
-// Tokens that differ only in when they were issued are the same user's. Not parsed: large ids would round.
+// What stays the same when a token is renewed. Not parsed: large ids would round.
 function claims(token) {
 	try {
 		return atob(token.split(".")[1].replace(/-/g, "+").replace(/_/g, "/")).replace(/"(exp|iat|nbf|jti)":[^,}]*/g, "");
@@ -171,7 +174,7 @@ function claims(token) {
 const keepLargeIds = (key, value, context) =>
 	key.endsWith("_id") && Math.abs(value) >= 2 ** 53 ? context?.source ?? value : value;
 
-// One user's inbox in one star. Another user gets another Inbox, so late replies have nowhere to land.
+// Another user or star gets another Inbox, so late replies have nowhere to land.
 class Inbox {
 	items = [];
 	changes = new Set();
@@ -549,7 +552,7 @@ class StarbellInbox extends HTMLElement {
 				} });
 				return h("label", {}, input, `${name(id)}`);
 			});
-		const fixed = (this.getAttribute("unmutable") ?? "system").split(/[\s,]+/);
+		const fixed = (this.getAttribute("unmutable") ?? "system").split(" ");
 		const name = (kind) => (id) => inbox.items.find(({ data }) => `${data?.[`${kind}_id`]}` === id)?.data[`${kind}_name`]
 			?? `${this.#text(kind)} ${id}`;
 		this.#muting = h("div", { role: "group", ariaLabel: this.#text("mute") },
@@ -606,7 +609,7 @@ class StarbellInbox extends HTMLElement {
 		ui.badge.hidden = !total;
 		ui.badge.textContent = total || "";
 		ui.bell.ariaLabel = inbox.counts ? summary : this.#text("heading");
-		if (inbox.counts && ui.live.textContent !== summary) ui.live.textContent = summary;
+		if (inbox.counts) write(ui.live, summary);
 
 		// Once a tab is fully listed, the rest of the count is in the other one.
 		const selected = filter.type ? unread.get(filter.type) : total;
@@ -615,10 +618,11 @@ class StarbellInbox extends HTMLElement {
 		const tabs = ["today", "history"].map((tab) => choice("tab", tab, this.#text(tab), tab !== filter.tab && elsewhere));
 		fill(ui.tabs, [...tabs, ui.readAll]);
 		fill(ui.types, [["", total], ...unread].map(([type, count]) => choice("type", type, this.#label(type), count)));
+		const words = new Intl.RelativeTimeFormat(LOCALES[this.#language]);
 		fill(ui.list, items.map((item) => {
 			const row = keep([item.id, item.created_at, item.actor_count, item.title].join(), () => this.#row(item));
 			row.className = item.is_read ? "" : "unread";
-			row.querySelector("time").textContent = age(item.created_at, LOCALES[this.#language]);
+			write(row.querySelector("time"), age(item.created_at, words) || this.#text("now"));
 			return row;
 		}));
 		this.#rows = rows;
