@@ -15,12 +15,13 @@ class Target:
 
 @dataclass(frozen=True)
 class Table:
-    name: str  # by which a later section finds it
+    name: str
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
     note: str = ""
     targets: Sequence[Target] = field(default_factory=list)
+    chart: str = ""  # SVG, kept as docs/<name>.svg
 
 
 def figure(value: object) -> str:
@@ -38,14 +39,14 @@ def at_most(what: str, measured: float, goal: float, unit: str = "") -> Target:
     return Target(what, figure(measured) + unit, f"at most {figure(goal)}{unit}", measured <= goal)
 
 
-def markdown(table: Table) -> str:
-    parts = [f"**{table.title}**", _grid(table.columns, table.rows), table.note]
+def markdown(tables: Sequence[Table]) -> str:
+    parts = [part for table in tables for part in (f"**{table.title}**", _grid(table.columns, table.rows), table.note)]
     return "\n\n".join(part for part in parts if part)
 
 
 def verdicts(targets: Sequence[Target]) -> str:
     rows = [(target.what, target.measured, target.goal, "met" if target.met else "**missed**") for target in targets]
-    return _grid(("target", "measured", "goal", ""), rows)
+    return _grid(("target", "measured", "goal", "verdict"), rows)
 
 
 def _grid(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

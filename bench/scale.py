@@ -1,0 +1,117 @@
+"""The features whose cost could grow with something other than the inbox: broadcasts, groups, export and erase."""
+
+import time
+
+from bench import workers
+from bench.cases import creating
+from bench.engine import listening
+from bench.report import Table, Target, figure
+from bench.service import Service, filled, running, still_clock
+from bench.units import cell
+from bench.workload import USER, Call, broadcast, notification, on_inbox, retraction
+from tests.standin import Usage
+
+GROUP_TYPES_FILE = '[like]\nrepeat = "group"\nrequires = ["actor_id", "target_id"]\n'
+POLL = on_inbox("GetUnreadCount")
+USAGE = "write units / read units / trips"
+
+
+def send_broadcasts(service: Service, how_many: int) -> None:
+    for number in range(how_many):
+        service.invoke("CreateBroadcast", broadcast(number))
+
+
+def broadcasts() -> Table:
+    rows = []
+    for waiting in (1, 100, 1_000):
+        with running(MaxLiveBroadcasts=1_000) as service, listening(service) as engine:
+            service.create(notification(0))
+            with workers.starbell(engine) as function:
+                send_broadcasts(service, waiting)
+                function.run(Call("GetUnreadCount", {"user_id": "someone", "star_id": "elsewhere"}), "invoke")
+                with service.trial():
+                    cost, _ = function.run(POLL)
+            with still_clock():
+                service.stack.cold_start()
+                (first, counts), (second, _) = service.metered(POLL), service.metered(POLL)
+                time.sleep(60)
+                later, _ = service.metered(POLL)
+        assert counts["system_unread_count"] == waiting
+        rows.append((waiting, cell(first), cost["cpu_ms"], cell(second), cell(later)))
+    columns = ("broadcasts waiting", "first poll", "its CPU, ms", "next poll", "a poll that asks the boards again")
+    return Table("broadcasts", f"Catching up with broadcasts: {USAGE}", columns, rows)
+
+
+def group_costs(actors: int) -> tuple[int, dict[str, Usage]]:
+    """The size of a group's largest item, and what each operation on the group uses."""
+    with running(types=GROUP_TYPES_FILE) as service, still_clock():
+        service.ingest(notification(number, target=0) for number in range(actors))
+        time.sleep(60)
+        assert service.invoke(*on_inbox("GetNotifications"))["items"][0]["actor_count"] == actors
+        largest = max(stored.size for stored in service.dynamodb.table.scan())
+        newcomer = notification(actors, target=0)
+        calls = {
+            "one more like": creating(newcomer),
+            "the same actor again": creating(newcomer),
+            "unlike": Call("RetractNotification", retraction(newcomer)),
+            "list": on_inbox("GetNotifications"),
+        }
+        return largest, {name: service.metered(call)[0] for name, call in calls.items()}
+
+
+def groups() -> Table:
+    found = {actors: group_costs(actors) for actors in (10, 10_000)}
+    rows = [(actors, largest, *map(cell, usages.values())) for actors, (largest, usages) in found.items()]
+    few, many = (cell(usages["one more like"]) for _, usages in found.values())
+    target = Target("one more like in a group of 10,000", many, f"as in a group of 10: {few}", few == many)
+    return Table(
+        "groups", f"A group: {USAGE}", ("actors", "largest item, bytes", *found[10][1]), rows, targets=[target]
+    )
+
+
+def export_all(function: workers.Function, size: int) -> list[workers.Cost]:
+    costs, notifications, cursor = [], 0, None
+    while cursor or not costs:
+        cost, page = function.run(Call("ExportUser", {"user_id": USER, "cursor": cursor}))
+        costs.append(cost)
+        notifications += sum(item["kind"] == "notification" for item in page["items"])
+        cursor = page["next_cursor"]
+    assert notifications == size
+    return costs
+
+
+def erase_all(function: workers.Function, size: int) -> list[workers.Cost]:
+    costs, removed, done = [], 0, False
+    while not done:
+        cost, step = function.run(Call("EraseUser", {"user_id": USER}))
+        costs.append(cost)
+        removed, done = removed + step["removed"], step["done"]
+    assert removed > size
+    return costs
+
+
+def life_cycle() -> Table:
+    rows, targets = [], []
+    for name, run_to_the_end in {"export": export_all, "erase": erase_all}.items():
+        peaks = []
+        for size in (10_000, 100_000):
+            with (
+                running(filled(size)) as service,
+                listening(service) as engine,
+                workers.starbell(engine) as function,
+                service.trial(),
+                service.dynamodb.meter.measure() as usage,
+            ):
+                costs = run_to_the_end(function, size)
+            peaks.append(costs[-1]["peak_mb"])
+            seconds = sum(cost["cpu_ms"] for cost in costs) / 1000
+            rows.append((name, size, len(costs), usage.write_units, usage.read_units, seconds, peaks[-1]))
+        small, large = peaks
+        goal = f"within a tenth of the {figure(small)} MB for 10,000"
+        targets.append(Target(f"memory to {name} 100,000", f"{figure(large)} MB", goal, large <= small * 1.1))
+    columns = ("operation", "notifications", "invokes", "write units", "read units", "CPU, s", "peak MB")
+    return Table("life-cycle", "Export and erase", columns, rows, targets=targets)
+
+
+def measure() -> list[Table]:
+    return [broadcasts(), groups(), life_cycle()]

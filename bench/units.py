@@ -1,0 +1,58 @@
+"""Write units, read units and trips of every operation, as the inbox grows."""
+
+from bench.cases import CASES, Case
+from bench.report import Table, Target, figure
+from bench.service import Service, filled, running, still_clock
+from bench.workload import SIZES, interfaces_of
+from tests.standin import Usage
+
+
+def meter(service: Service, case: Case) -> dict[str, Usage]:
+    """What a case uses on a warm function, by interface."""
+    usages = {}
+    for interface in ("HTTP", "invoke"):
+        with still_clock(), service.trial():
+            service.stack.cold_start()  # forgets the broadcasts of an earlier trial
+            service.unread()
+            call = case.prepare(service)
+            if interface in interfaces_of(call):
+                usages[interface], result = service.metered(call, interface)
+                assert case.did_its_work(result), (case.name, result)
+    return usages
+
+
+def cell(usage: Usage) -> str:
+    return " / ".join(map(figure, (usage.write_units, usage.read_units, usage.trips)))
+
+
+def cell_by_interface(usages: dict[str, Usage]) -> str:
+    cells = {interface: cell(usage) for interface, usage in usages.items()}
+    if len(set(cells.values())) == 1:
+        return cells["invoke"]
+    return "; ".join(f"{interface} {text}" for interface, text in cells.items())
+
+
+def measure() -> list[Table]:
+    found: dict[Case, list[dict[str, Usage]]] = {case: [] for case in CASES}
+    for size in SIZES:
+        with running(filled(size)) as service:
+            for case in CASES:
+                found[case].append(meter(service, case))
+
+    rows, over = [], []
+    for case, by_size in found.items():
+        rows.append(
+            (
+                case.name,
+                ", ".join(by_size[0]),
+                cell(case.budget) if case.budget else "",
+                *map(cell_by_interface, by_size),
+            )
+        )
+        if case.budget and not all(case.budget.allows(usage) for usages in by_size for usage in usages.values()):
+            over.append(case.name)
+    budgets = sum(1 for case in CASES if case.budget)
+    held = f"{budgets - len(over)} of {budgets}" + "".join(f"; not {name}" for name in over)
+    columns = ("operation", "through", "budget", *(f"at {size:,}" for size in SIZES))
+    target = Target("unit and trip budgets that hold at every size", held, "all", not over)
+    return [Table("units", "Write units / read units / trips", columns, rows, targets=[target])]
