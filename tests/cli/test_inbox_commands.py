@@ -7,15 +7,15 @@ from datetime import UTC, datetime
 def test_inbox_shows_counts_and_a_line_for_each_notification(starbell, server, user):
     read = server.create("system", "Welcome", user_id=user)["id"]
     server.invoke("MarkAsRead", {"user_id": user, "star_id": 1, "id": read})
-    unread = server.create("like", "张三赞了你", user_id=user, data={"actor_id": 7, "target_id": 9})["id"]
+    server.create("like", "张三赞了你", user_id=user, data={"actor_id": 7, "target_id": 9})
     before = server.counts(user)
 
     counts, _, _, *rows = starbell("inbox", "--user", user, "--star", 1, "--tz", "UTC").out.splitlines()
 
     assert counts == "1 unread: like 1"
     assert [row.split()[2:] for row in rows] == [
-        ["like", "unread", "张三赞了你", unread],
-        ["system", "read", "Welcome", read],
+        ["like", "unread", "张三赞了你"],
+        ["system", "read", "Welcome"],
     ]
     created = datetime.fromtimestamp(server.items(user)[0]["created_at"] // 1000, UTC)
     assert datetime.fromisoformat(" ".join(rows[0].split()[:2])) == created
@@ -61,7 +61,7 @@ def test_a_broadcast_is_sent_listed_and_withdrawn(starbell, star):
 
     assert starbell("broadcast", "withdraw", sent).status == 0
     _, row = starbell("broadcast", "list", "--star", star).out.splitlines()
-    assert (row.split()[0], row.split()[-2:]) == ("withdrawn", ["Concert", sent])
+    assert (row.split()[:2], row.split()[-1]) == ([sent, "withdrawn"], "Concert")
 
 
 def test_a_broadcast_never_goes_to_all_stars_by_omission(starbell):

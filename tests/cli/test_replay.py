@@ -55,7 +55,7 @@ def test_listing_gives_each_reason_and_leaves_the_queue_as_it_was(starbell, serv
     ids = [bury(notice(user, titel="x")), bury("{oops"), bury(failed_invoke("CreateNotification", notice(user)))]
     result = starbell("replay")
 
-    rows = {row.split()[-1]: row for row in result.out.splitlines()[1:4]}
+    rows = {row.split()[0]: row for row in result.out.splitlines()[1:4]}
     assert "titel" in rows[ids[0]].partition("invalid: ")[2]
     assert "JSON" in rows[ids[1]]
     assert "Unavailable: DynamoDB did not answer" in rows[ids[2]]

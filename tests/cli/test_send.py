@@ -70,7 +70,9 @@ def test_bad_lines_are_reported_by_number_and_the_rest_go_on(starbell, server, s
 
 def test_a_mended_file_adds_only_the_mended_line(starbell, server, save, user):
     starbell("send", save(line(user, "a"), line(user, ""), line(user, "c")))
-    result = starbell("send", save(line(user, "b"), line(user, "a", content=None), line(user, "c")), "--json")
+    result = starbell(
+        "send", save(line(user, "b"), line(user, "a", content=None, star_id="1"), line(user, "c")), "--json"
+    )
     assert result.json == {"created": 1, "duplicate": 2}
     assert titles(server, user) == ["a", "c", "b"]
 

@@ -1,5 +1,6 @@
 import json
 import re
+from types import SimpleNamespace
 
 from tests.client.proxy import answer, function_error
 
@@ -65,3 +66,20 @@ def test_a_given_account_keeps_its_other_data_and_is_refused_if_in_use(starbell,
     refused = starbell("smoke", "--token", server.token(user), "--type", "system")
     assert (refused.status, server.items(user)) == (1, before)
     assert "test account" in refused.err
+
+
+def test_with_a_profile_the_api_is_found_in_the_stacks_outputs(starbell, server, proxy, tmp_path, monkeypatch):
+    config = tmp_path / "config"
+    config.write_text(
+        f"[profile ops]\nendpoint_url = {proxy.url}\naws_access_key_id = local\naws_secret_access_key = local\n"
+    )
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(config))
+    described = f"""<DescribeStacksResponse><DescribeStacksResult><Stacks><member><Outputs><member>
+        <OutputKey>ApiUrl</OutputKey><OutputValue>{server.url}</OutputValue>
+        </member></Outputs></member></Stacks></DescribeStacksResult></DescribeStacksResponse>"""
+    proxy.plan("/", lambda call: (200, {}, described.encode()))
+
+    result = starbell("smoke", "--profile", "ops", at=SimpleNamespace(url=""))
+
+    assert (result.status, lines(result, "FAILED")) == (0, [])
+    assert not [call for call in proxy.calls if call.path.startswith("/api/")]

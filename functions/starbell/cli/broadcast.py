@@ -65,9 +65,9 @@ def _list(args: argparse.Namespace) -> None:
         print_json({"items": items})
     elif items:
         rows = (
-            [item["state"], local_time(item["expires_at"]), item["type"], item["title"], item["id"]] for item in items
+            [item["id"], item["state"], local_time(item["expires_at"]), item["type"], item["title"]] for item in items
         )
-        print_table(["State", "Expires", "Type", "Title", "Id"], rows)
+        print_table(["Id", "State", "Expires", "Type", "Title"], rows)
     else:
         print("No broadcasts.")
 

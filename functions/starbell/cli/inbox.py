@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         print("No notifications.")
         return 0
     zone = ZoneInfo(args.tz) if args.tz else None
-    print_table(["Created", "Type", "State", "Title", "Id"], (_row(item, zone) for item in items))
+    print_table(["Created", "Type", "State", "Title"], (_row(item, zone) for item in items))
     if has_more:
         print("\nThere are more: use --limit or --all.")
     return 0
@@ -67,4 +67,4 @@ def _describe(counts: Mapping[str, object]) -> str:
 def _row(item: Notification, zone: ZoneInfo | None) -> list[str]:
     actors = f" ({counted(item['actor_count'], 'actor')})" if "actor_count" in item else ""
     state = "read" if item["is_read"] else "unread"
-    return [local_time(item["created_at"], zone), item["type"], state, item["title"] + actors, item["id"]]
+    return [local_time(item["created_at"], zone), item["type"], state, item["title"] + actors]

@@ -12,6 +12,8 @@ from starbell.cli import CommandError
 from starbell.client.connection import encode
 from starbell.errors import InvalidRequest
 
+ID_FIELDS = {"user_id", "star_id", "actor_id", "target_id"}
+
 
 @dataclass(frozen=True)
 class Line:
@@ -68,7 +70,14 @@ def _parse(text: str, encoding: str) -> dict[str, Any]:
 
 def _key(notification: dict[str, Any], seen: Counter[bytes]) -> str:
     """From the content and not the line number, so that mending, adding or moving other lines changes nothing."""
-    content = {field: value for field, value in notification.items() if field != "idempotency_key"}
+    content = _with_ids_as_text(notification) | {"idempotency_key": None}
+    if isinstance(content.get("data"), dict):
+        content["data"] = _with_ids_as_text(content["data"])
     digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).digest()[:16]
     seen[digest] += 1  # two equal lines are two notifications
     return f"send-{digest.hex()}-{seen[digest]}"
+
+
+def _with_ids_as_text(fields: dict[str, Any]) -> dict[str, Any]:
+    """123 and "123" are the same id."""
+    return {name: str(value) if name in ID_FIELDS and type(value) is int else value for name, value in fields.items()}

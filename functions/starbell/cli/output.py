@@ -10,14 +10,14 @@ from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 from starbell.cli import CommandError
 
 # Control characters could drive the operator's terminal, and a lone surrogate cannot be printed at all.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-WIDTH_WHEN_PIPED = 10_000
+NEVER_FOLDED = 10_000
 
 
 def printable(text: str) -> str:
@@ -40,11 +40,12 @@ def warn(message: str) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Cells are folded to fit a terminal, never cut. In a pipe each row is one line."""
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    """Each row is one line, however long, so that an id can be copied and grep finds whole rows."""
+    table = Table(*headings, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else WIDTH_WHEN_PIPED).print(table)
+    for line in Console(width=NEVER_FOLDED).render_lines(table, pad=False):
+        print("".join(segment.text for segment in line).rstrip())
 
 
 def local_time(milliseconds: int, zone: tzinfo | None = None) -> str:

@@ -78,7 +78,7 @@ def _list(queue: DeadLetterQueue, batches: Iterator[list[Judged]], as_lines: boo
         for judged in found:
             print_json(_record(judged))
     elif found:
-        print_table(["Sent", "From", "Request", "Reason", "Id"], map(_row, found))
+        print_table(["Id", "Sent", "From", "Request", "Reason"], map(_row, found))
         valid = sum(judged.problem is None for judged in found)
         print(f"\n{counted(len(found), 'dead letter')}; --send would send {valid:,} of them again.")
     else:
@@ -133,4 +133,4 @@ def _row(judged: Judged) -> list[str]:
     request = letter.body if letter.request is None else as_json(letter.request)
     summary = request if len(request) <= SUMMARY_CHARACTERS else request[:SUMMARY_CHARACTERS] + "..."
     reason = f"invalid: {judged.problem}" if judged.problem else letter.error or "valid, but not stored at the time"
-    return [local_time(letter.sent_at), letter.source, summary, reason, letter.id]
+    return [letter.id, local_time(letter.sent_at), letter.source, summary, reason]
