@@ -312,6 +312,10 @@ Resources:
       Policies:
         - !If [HasSecret, !Ref ReadSecretPolicy, !Ref AWS::NoValue]
         - !Ref OpenInboxPolicy
+        - Statement:
+            - Effect: Allow
+              Action: dynamodb:BatchGetItem
+              Resource: !GetAtt Table.Arn
 
   MarkAsRead:
     Type: AWS::Serverless::Function
@@ -531,7 +535,7 @@ Resources:
       Policies:
         - Statement:
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:ConditionCheckItem]
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
             - Effect: Allow
               Action: sns:DeleteEndpoint # also with push off, since it may have been on
@@ -582,10 +586,12 @@ Resources:
               Action: [dynamodb:BatchGetItem, dynamodb:DeleteItem]
               Resource: !GetAtt Table.Arn
             - Effect: Allow
-              Action: sns:Publish # to an endpoint, which SNS checks against its application
-              Resource:
+              Action: sns:Publish
+              Resource: # each application and its endpoints, since AWS does not document which of them it checks
                 - !If [HasApns, !Ref ApnsApplicationArn, !Ref AWS::NoValue]
+                - !If [HasApns, !Join [":endpoint/", !Split [":app/", !Sub "${ApnsApplicationArn}/*"]], !Ref AWS::NoValue]
                 - !If [HasFcm, !Ref FcmApplicationArn, !Ref AWS::NoValue]
+                - !If [HasFcm, !Join [":endpoint/", !Split [":app/", !Sub "${FcmApplicationArn}/*"]], !Ref AWS::NoValue]
             - Effect: Allow
               Action: [dynamodb:DescribeStream, dynamodb:GetRecords, dynamodb:GetShardIterator]
               Resource: !GetAtt Table.StreamArn

@@ -1,11 +1,11 @@
 """The built stack, deployed into ministack by `sam deploy`."""
 
 import json
+from collections import Counter
 
 import boto3
 from botocore.config import Config
 
-from starbell import errors
 from starbell.local.blueprint import Blueprint
 from starbell.local.environment import DEFAULT_REGION
 from starbell.local.gateway import Gateway, HttpRequest
@@ -22,12 +22,12 @@ class Deployment(Caller):
         self.url = url
         self._clients = {}
         self.client("ssm").put_parameter(Name=SECRET_PARAMETER, Value=self.secret, Type="SecureString")
-        self.application = self.client("sns").create_platform_application(
+        application = self.client("sns").create_platform_application(
             Name="app", Platform="GCM", Attributes={"PlatformCredential": "unused"}
         )["PlatformApplicationArn"]
         parameters = {
             "JwtSecretArn": self.client("secretsmanager").create_secret(Name="jwt", SecretString=self.secret)["ARN"],
-            "FcmApplicationArn": self.application,
+            "FcmApplicationArn": application,
             "RetentionDays": 30,
             "Architecture": architecture,
         }
@@ -52,7 +52,7 @@ class Deployment(Caller):
         reply = self.client("lambda").invoke(FunctionName=f"starbell-{function}", Payload=json.dumps(payload))
         result = json.load(reply["Payload"])
         if "FunctionError" in reply:
-            raise getattr(errors, result["errorType"], RuntimeError)(result)
+            raise RuntimeError(result["errorMessage"])  # ministack does not pass the errorType on
         return result
 
     def send(self, method, target, headers, body):
@@ -64,3 +64,14 @@ class Deployment(Caller):
     def environment(self, function):
         configuration = self.client("lambda").get_function_configuration(FunctionName=f"starbell-{function}")
         return configuration["Environment"]["Variables"]
+
+    def metrics(self):
+        """The functions' metrics so far, from their log, by (namespace, service, name)."""
+        pages = self.client("logs").get_paginator("filter_log_events").paginate(logGroupName="/aws/lambda/starbell")
+        lines = [line for message in pages.search("events[].message") for line in message.splitlines()]
+        totals = Counter()
+        for record in (json.loads(line) for line in lines if line.startswith('{"_aws"')):
+            (group,) = record["_aws"]["CloudWatchMetrics"]
+            for metric in group["Metrics"]:
+                totals[group["Namespace"], record["service"], metric["Name"]] += sum(record[metric["Name"]])
+        return totals

@@ -64,7 +64,8 @@ def needed_by_call(service, operation, request):
         case "sqs", {"QueueUrl": url} if url.endswith("-ingest"):
             return {(action, "IngestQueue.Arn")}
         case "sns", {"TargetArn": endpoint}:
-            return {(action, endpoint.replace(":endpoint/", ":app/").rpartition("/")[0])}
+            endpoints = endpoint.rpartition("/")[0]
+            return {(action, f"{endpoints}/*"), (action, endpoints.replace(":endpoint/", ":app/"))}
         case "sns", _:
             return {(action, "*")}
         case "secretsmanager", {"SecretId": arn}:

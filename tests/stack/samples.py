@@ -4,6 +4,7 @@ import json
 
 from starbell.local.cloudformation import load_template
 from tests.stack.tools import ROOT
+from tests.support.caller import eventually
 
 HANDLERS = {
     logical_id: resource["Properties"]["Handler"]
@@ -18,3 +19,35 @@ def module_name(function):
 
 def sample(function):
     return json.loads((ROOT / "events" / f"{module_name(function)}.json").read_text(encoding="utf-8"))
+
+
+def run_every_sample(invoke):
+    """Run the samples as one story, through `invoke(function, event)`. It ends with the user erased."""
+    ran = set()
+
+    def run(function, **fields):
+        ran.add(function)
+        return invoke(function, sample(function) | fields)
+
+    assert run("Preferences")["muted_types"] == ["follow"]
+    assert run("Devices") == {}
+    like = run("CreateNotification")
+    assert like["outcome"] == "created"
+    assert run("IngestNotifications") == {"batchItemFailures": []}
+    assert run("PushNotifications") == {"batchItemFailures": []}
+    broadcast = run("CreateBroadcast")
+    assert run("ListBroadcasts")["items"][0]["id"] == broadcast["id"]
+    eventually(lambda: run("GetUnreadCount")["total_unread_count"] == 3)  # a warm function caches the board
+    assert [item["type"] for item in run("GetNotifications", tab=None)["items"]] == ["activity", "comment", "like"]
+    assert run("MarkAsRead", id=like["id"])["total_unread_count"] == 2
+    assert run("MarkAllAsRead")["total_unread_count"] == 0
+    assert run("WithdrawBroadcast", id=broadcast["id"]) == {}
+    assert run("RetractNotification") == {"retracted": 1, "done": True}
+    assert run("DeleteNotification", id=like["id"])["total_unread_count"] == 0
+    assert run("ClearHistory")["total_unread_count"] == 0
+    assert run("ExpireNotifications")["done"]
+    exported = json.dumps(run("ExportUser"))
+    assert sample("CreateNotification")["title"] in exported
+    assert sample("Devices")["token"] in exported
+    assert run("EraseUser")["done"]
+    assert ran == HANDLERS.keys()

@@ -4,16 +4,23 @@ import json
 import os
 import shutil
 import subprocess
+import threading
+import time
 import tomllib
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from importlib.metadata import distributions
 from pathlib import Path
 
+import jwt
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+from jwt.algorithms import ECAlgorithm
 from packaging.utils import canonicalize_name
 
 from starbell.local.gateway import HttpRequest
 from tests.stack.deployment import SECRET_PARAMETER
-from tests.stack.samples import HANDLERS, sample
+from tests.stack.samples import HANDLERS, run_every_sample
 from tests.stack.tools import ROOT, lambda_python, sam
 
 pytestmark = pytest.mark.xdist_group("stack")
@@ -32,7 +39,8 @@ def cold_start(build, architecture, deployed):
         layer = build / LAYERS[architecture] / "python"
         environment = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
         environment |= deployed.environment(function) | settings
-        environment |= {"AWS_ENDPOINT_URL": deployed.url, "PYTHONTZPATH": ""}  # no time zones but the layer's
+        environment |= {"AWS_ENDPOINT_URL": deployed.url, "AWS_LAMBDA_FUNCTION_NAME": function}
+        environment["PYTHONTZPATH"] = ""  # no time zones but the layer's
         runner = Path(__file__).with_name("cold_start.py")
         process = subprocess.run(
             [lambda_python(), "-S", "-B", "-P", runner, build / function, layer, HANDLERS[function]],
@@ -55,34 +63,7 @@ def poll(deployed, token):
 
 
 def test_each_function_runs_its_sample_from_the_artefacts_alone(cold_start):
-    ran = set()
-
-    def run(function, **fields):
-        ran.add(function)
-        return cold_start(function, sample(function) | fields)["result"]
-
-    assert run("Preferences")["muted_types"] == ["follow"]
-    run("Devices")
-    like = run("CreateNotification")
-    assert like["outcome"] == "created"
-    assert run("IngestNotifications") == {"batchItemFailures": []}
-    assert run("PushNotifications") == {"batchItemFailures": []}
-    broadcast = run("CreateBroadcast")
-    assert [item["id"] for item in run("ListBroadcasts")["items"]] == [broadcast["id"]]
-    assert run("GetUnreadCount")["total_unread_count"] == 3
-    assert [item["type"] for item in run("GetNotifications", tab=None)["items"]] == ["activity", "comment", "like"]
-    assert run("WithdrawBroadcast", id=broadcast["id"]) == {}
-    assert run("MarkAsRead", id=like["id"])["total_unread_count"] == 1
-    assert run("MarkAllAsRead")["total_unread_count"] == 0
-    assert run("RetractNotification") == {"retracted": 1, "done": True}
-    assert run("DeleteNotification", id=like["id"])["total_unread_count"] == 0
-    assert run("ClearHistory")["total_unread_count"] == 0
-    run("ExpireNotifications")
-    exported = json.dumps(run("ExportUser"))
-    assert sample("CreateNotification")["title"] in exported
-    assert sample("Devices")["token"] in exported
-    assert run("EraseUser") == {"done": True}
-    assert ran == HANDLERS.keys()
+    run_every_sample(lambda function, event: cold_start(function, event)["result"])
 
 
 @pytest.mark.parametrize(
@@ -95,6 +76,26 @@ def test_a_poll_checks_its_token_from_the_artefacts_alone_and_stays_light(cold_s
 
     assert report["result"]["statusCode"] == 200
     assert not {"aws_lambda_powertools", "boto3", "pydantic"} & set(report["modules"])
+
+
+def test_a_poll_checks_an_oidc_token_from_the_artefacts_alone(cold_start, deployed, tmp_path):
+    key = ec.generate_private_key(ec.SECP256R1())
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        issuer = f"http://127.0.0.1:{server.server_port}"
+        (tmp_path / ".well-known").mkdir()
+        (tmp_path / ".well-known/openid-configuration").write_text(
+            json.dumps({"issuer": issuer, "jwks_uri": f"{issuer}/keys"})
+        )
+        (tmp_path / "keys").write_text(json.dumps({"keys": [ECAlgorithm.to_jwk(key.public_key(), as_dict=True)]}))
+        claims = {"user_id": "poller", "star_id": "quiet", "iss": issuer, "aud": "app", "exp": time.time() + 600}
+        oidc = {"STARBELL_JWT_SECRET_ARN": "", "STARBELL_OIDC_ISSUER": issuer, "STARBELL_OIDC_AUDIENCE": "app"}
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            report = cold_start(*poll(deployed, jwt.encode(claims, key, "ES256")), **oidc)
+        finally:
+            server.shutdown()
+
+    assert report["result"]["statusCode"] == 200
 
 
 def test_every_function_gets_the_same_code_and_none_of_the_laptops_tools(build):

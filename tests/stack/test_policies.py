@@ -1,48 +1,21 @@
-"""Each function's IAM policy holds what the function uses: nothing is missing, and nothing is unused."""
+"""Each function's IAM policy holds what the function uses: nothing is missing, and nothing is unused.
+
+The tour here shows that each grant is used. watch_permissions.py checks the calls of all other tests too.
+"""
 
 import itertools
 import time
-from collections import defaultdict
 from pprint import pformat
 
 import pytest
 from botocore.exceptions import EndpointConnectionError
 
-from starbell.local.functions import Functions
 from starbell.settings import settings
 from tests.stack import permissions
 from tests.stack.samples import HANDLERS
 
 DAY = 86_400_000
 LIKE = {"actor_id": 456, "target_id": 123}
-SERVICES = "dynamodb", "secretsmanager", "sns", "sqs", "ssm"
-
-
-class Recorder:
-    """Notes what each function's calls need. Every invoke is a cold start, so that no cache hides a call."""
-
-    def __init__(self, stack, monkeypatch):
-        self.needed = defaultdict(set)
-        self._running = None
-        for service in SERVICES:
-            stack.client(service).meta.events.register("before-parameter-build", self._note)
-        invoke = Functions.invoke
-
-        def watched(functions, name, *arguments, **options):
-            stack.cold_start()
-            self._running = functions.find(name).logical_id
-            try:
-                return invoke(functions, name, *arguments, **options)
-            finally:
-                self._running = None
-
-        monkeypatch.setattr(Functions, "invoke", watched)
-
-    def _note(self, params, model, **_):
-        # The local stack looks an endpoint up to show whose phone a push was for.
-        if self._running and model.name != "GetEndpointAttributes":
-            service = model.service_model.service_name
-            self.needed[self._running] |= permissions.needed_by_call(service, model.name, params)
 
 
 class Tour:
@@ -65,12 +38,14 @@ class Tour:
         self.stack.hold_clock(self._now - 40 * DAY)
         self.stack.create("comment", data=LIKE, **inbox)
         self.stack.hold_clock(self._now - 20 * DAY)
-        ids = [self.stack.create("comment", data=LIKE, **inbox)["id"] for _ in range(3)]
-        self.stack.invoke("MarkAsRead", inbox | {"id": ids[-1]})
+        ids = [self.stack.create("comment", data=LIKE, **inbox)["id"] for _ in range(4)]
+        for newest in ids[2:]:
+            self.stack.invoke("MarkAsRead", inbox | {"id": newest})
         self.stack.drain()
         meanwhile(inbox)
         self.stack.hold_clock(self._now)
         self.stack.invoke("CreateBroadcast", {"star_id": inbox["star_id"], "type": "activity", "title": "News"})
+        self.stack.cold_start()  # so that no cache hides a call
         return inbox, ids[0]
 
     def http(self, method, path, **options):
@@ -80,7 +55,7 @@ class Tour:
 
     def app(self):
         self.http("GET", "/notifications/unread-count")
-        self.http("GET", "/notifications", query={"unread": "true", "page_size": 2})
+        self.http("GET", "/notifications", query={"unread": "true", "page_size": 1})
         self.http("POST", "/notifications/{id}/read")
         self.http("POST", "/notifications/read-all")
         self.http("DELETE", "/notifications/{id}")
@@ -107,6 +82,7 @@ class Tour:
         phones = [{"platform": "apns", "token": "ab" * 32}, *({"platform": "fcm", "token": each} for each in "xy")]
 
         def register_and_create(inbox):
+            stack.cold_start()
             for phone in phones:
                 assert stack.http("PUT", "/notifications/devices", json=phone).status_code == 200
             stack.create(**inbox)
@@ -152,9 +128,8 @@ def parameters_in_use():
     }
 
 
-def test_each_function_is_allowed_exactly_what_it_uses(start_stack, monkeypatch):
+def test_each_function_is_allowed_exactly_what_it_uses(start_stack, needed_permissions):
     stack = start_stack({"RetentionDays": 30, "MaxLiveBroadcasts": 1}, push=True)
-    recorder = Recorder(stack, monkeypatch)
 
     Tour(stack).run()
 
@@ -162,24 +137,25 @@ def test_each_function_is_allowed_exactly_what_it_uses(start_stack, monkeypatch)
         permissions.granted(parameters_in_use()),
         permissions.needed_by_sources(parameters_in_use()),
     )
-    needed = {function: recorder.needed[function] | sources.get(function, set()) for function in HANDLERS}
+    needed = {function: needed_permissions[function] | sources.get(function, set()) for function in HANDLERS}
     missing = {function: lacks for function in HANDLERS if (lacks := needed[function] - granted[function])}
     unused = {function: spare for function in HANDLERS if (spare := granted[function] - needed[function])}
     assert not missing and not unused, f"missing: {pformat(missing)}\nunused: {pformat(unused)}"
 
 
 @pytest.mark.parametrize("parameters", [{}, {"JwtSecretParameter": "/starbell/jwt-secret"}])
-def test_a_route_may_read_the_secret_from_where_it_is_kept_and_nowhere_else(start_stack, monkeypatch, parameters):
+def test_a_route_may_read_the_secret_only_from_where_it_is_kept(
+    start_stack, needed_permissions, parameters
+):
     stack = start_stack(parameters)
-    recorder = Recorder(stack, monkeypatch)
 
     assert stack.http("GET", "/notifications/unread-count").status_code == 200
 
     def secrets(pairs):
         return {pair for pair in pairs if not pair[0].startswith("dynamodb:")}
 
-    assert len(secrets(recorder.needed["GetUnreadCount"])) == 1
-    assert secrets(recorder.needed["GetUnreadCount"]) == secrets(
+    assert len(secrets(needed_permissions["GetUnreadCount"])) == 1
+    assert secrets(needed_permissions["GetUnreadCount"]) == secrets(
         permissions.granted(parameters_in_use())["GetUnreadCount"]
     )
 

@@ -1,0 +1,68 @@
+"""A pytest plugin. Any test on an in-process stack fails if a function made a call that its IAM policy would deny."""
+
+from collections import defaultdict
+from contextvars import ContextVar
+from functools import cache
+
+import pytest
+from botocore.client import BaseClient
+
+from starbell.local.functions import Functions
+from tests.stack import permissions
+
+running = ContextVar("running", default=None)
+
+
+@cache
+def allowed():
+    pairs = defaultdict(set)
+    for secret in "JwtSecretArn", "JwtSecretParameter":
+        every_feature = {secret: "secret", "FcmApplicationArn": "application", "RetentionDays": "1"}
+        for function, granted in permissions.granted(every_feature).items():
+            pairs[function] |= {_comparable(*pair) for pair in granted}
+    return pairs
+
+
+@pytest.fixture(autouse=True)
+def needed_permissions(request):
+    """What each function's calls have needed so far, as (IAM action, resource) pairs."""
+    needed = defaultdict(set)
+    with pytest.MonkeyPatch.context() as patch:
+        if "start_stack" in request.fixturenames:
+            _watch(patch, needed)
+        yield needed
+    for function, pairs in needed.items():
+        missing = {_comparable(*pair) for pair in pairs} - allowed()[function]
+        assert not missing, f"template.yaml does not allow {function} {missing}"
+
+
+def _watch(patch, needed):
+    from starbell.local.stack import LocalStack  # moto is slow to import, and not every test needs it
+
+    invoke, client = Functions.invoke, LocalStack.client
+
+    def note(params, model, **_):
+        # The local stack looks an endpoint up, in the middle of a push, to show whose phone it was for.
+        if running.get() and model.name != "GetEndpointAttributes":
+            needed[running.get()] |= permissions.needed_by_call(model.service_model.service_name, model.name, params)
+
+    def watched_invoke(functions, name, *arguments, **options):
+        outer = running.set(functions.find(name).logical_id)
+        try:
+            return invoke(functions, name, *arguments, **options)
+        finally:
+            running.reset(outer)
+
+    def watched_client(stack, service):
+        found = client(stack, service)
+        if isinstance(found, BaseClient):  # and not a stand-in
+            found.meta.events.register("before-parameter-build", note, unique_id="watch-permissions")
+        return found
+
+    patch.setattr(Functions, "invoke", watched_invoke)
+    patch.setattr(LocalStack, "client", watched_client)
+
+
+def _comparable(action, resource):
+    """Each test has its own secret and platform applications. test_policies.py checks those resources."""
+    return action, resource if action.startswith(("dynamodb:", "sqs:")) else None
