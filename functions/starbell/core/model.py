@@ -184,7 +184,6 @@ class Tombstone(NamedTuple):
 
     key: str
     occurred_at: int
-    request: str
     touched_at: int
     resume_after: str | None = None  # the key that an unfinished retract has reached
     expires: int | None = None

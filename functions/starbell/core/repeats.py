@@ -24,7 +24,7 @@ class Policy(NamedTuple):
 def cooldown(change: Change, draft: Draft, zone: ZoneInfo) -> Result:
     slot = draft.message.subject.slot
     latest = change.get(Row, slot)
-    if latest and draft.delivery.in_doubt and latest.created_at > draft.delivery.accepted_at:
+    if latest and draft.delivery.in_doubt and _has_overtaken(latest, draft):
         # Applied or not, it has been overtaken, and applying it now could be its second effect.
         return _suppress(change, draft, latest)
     if latest and change.head.counts(latest):
@@ -79,6 +79,10 @@ def can_return(change: Change, row: Row) -> bool:
     if row.retracted_at is None or row.deleted_at is not None:
         return False
     return row.retracted_unread or row.at > change.head.lane(row.type).cleared_through
+
+
+def _has_overtaken(row: Row, draft: Draft) -> bool:
+    return row.retracted_at is None and row.created_at > draft.delivery.accepted_at
 
 
 def _restore_or_suppress(change: Change, draft: Draft, row: Row) -> Result:

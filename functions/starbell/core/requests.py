@@ -15,9 +15,6 @@ class Delivery(NamedTuple):
     from_queue: bool = False
     in_doubt: bool = False  # an earlier attempt may have been committed
 
-    def tag_in(self, inbox: Inbox) -> str:
-        return tag(*inbox, self.request_id)
-
 
 class Message(NamedTuple):
     """What a notification says."""
@@ -40,7 +37,7 @@ class Draft(NamedTuple):
 
     @property
     def serial(self) -> str:
-        return self.delivery.tag_in(self.inbox)
+        return tag(*self.inbox, self.delivery.request_id)
 
 
 class Retraction(NamedTuple):

@@ -78,13 +78,14 @@ def send(board: str, message: Message, expires_at: int | None, idempotency_key: 
 
     def attempt() -> str:
         now = clock.now()
-        marker, (number, live) = parallel.both(
+        marker, end = parallel.both(
             lambda: reads.get(_partition(board), [marker_key])[marker_key], lambda: _end_of_log(board)
         )
         if isinstance(marker, Marker) and marker.id and now < marker.until:
             return marker.id
         if expires_at is not None and expires_at <= now:
             raise InvalidRequest("expires_at must be in the future, in milliseconds since the epoch")
+        number, live = end
         limit = settings().max_live_broadcasts
         if live >= limit and (live := len(_unexpired(board, now))) >= limit:
             raise InvalidRequest(

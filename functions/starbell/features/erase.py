@@ -8,7 +8,7 @@ import time
 from typing import NamedTuple
 
 from starbell import clock
-from starbell.core.items import is_kept
+from starbell.core.items import Item, is_kept
 from starbell.core.model import HEAD, Head, Inbox, Star
 from starbell.features import devices
 from starbell.store import inboxes, reads, writes
@@ -45,16 +45,16 @@ def _step(inbox: Inbox) -> Progress:
     attempts, partition = Attempts(), inboxes.partition(inbox)
 
     def attempt() -> Progress:
-        head = reads.get(partition, [HEAD])[HEAD]
-        if not (isinstance(head, Head) and head.erasing):
-            last = head if isinstance(head, Head) else Head()
-            marked = Head(erasing=True, kept=last.kept, written_at=last.written_at)
-            writes.write([writes.put(partition, marked, replacing=head)], attempts)
+        stored = reads.get(partition, [HEAD])[HEAD]
+        head = stored if isinstance(stored, Head) else Head()
+        items = _some_items(partition) if head.erasing or stored is None else []
+        if not head.erasing and (stored or items):
+            marked = writes.put(partition, Head(erasing=True, kept=head.kept, written_at=head.written_at), stored)
+            writes.write([marked, inboxes.directory_entry(inbox)], attempts)
             return Progress(0, done=False)
-        items = reads.page(Range(partition), ITEMS_PER_STEP).items
-        if items := [item for item in items if item.key != HEAD]:
+        if items:
             # The head's condition also stops an eraser that fell behind from deleting rows of the user's next inbox.
-            countdown = writes.put(partition, head._replace(kept=head.kept - sum(map(is_kept, items))), replacing=head)
+            countdown = writes.put(partition, head._replace(kept=head.kept - sum(map(is_kept, items))), stored)
             writes.write([countdown, *(writes.discard(partition, item.key) for item in items)], attempts)
             return Progress(len(items), done=False)
         if head.kept > 0 and not head.is_settled(clock.real_now()):
@@ -64,3 +64,10 @@ def _step(inbox: Inbox) -> Progress:
         return Progress(1, done=True)
 
     return attempts.run(attempt)
+
+
+def _some_items(partition: str) -> list[Item]:
+    """Empty only if the head is all that is left."""
+    items, last_key = reads.page(Range(partition), ITEMS_PER_STEP)
+    others = [item for item in items if item.key != HEAD]
+    return others or (reads.page(Range(partition).after(last_key), ITEMS_PER_STEP).items if last_key else [])

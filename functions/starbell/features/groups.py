@@ -5,10 +5,13 @@ plain rows' keys, so that a retract finds it the same way.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import islice
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from starbell import clock
 from starbell.core import repeats
 from starbell.core.change import Change
 from starbell.core.days import day_of
@@ -17,9 +20,11 @@ from starbell.core.items import Item, ordered, stored
 from starbell.core.model import Row
 from starbell.core.requests import Draft, Result
 from starbell.store import inboxes, reads
-from starbell.store.lanes import END_OF_TIME, Stretch
+from starbell.store.lanes import Stretch
+from starbell.store.retry import Conflict
 
 ACTORS_SHOWN = 3
+REDELIVERY_WINDOW = 15 * 60_000
 
 
 @stored("member")
@@ -43,7 +48,8 @@ class Member(NamedTuple):
 
 
 def join(change: Change, draft: Draft, zone: ZoneInfo) -> Result:
-    group_key, member_key = _keys(draft, zone)
+    # The day is that of acceptance, so that the queue cannot move a request past midnight.
+    group_key, member_key = _keys_on(draft, day_of(draft.delivery.accepted_at, zone))
     group, member = change.get(Row, group_key), change.get(Member, member_key)
     is_open = group is not None and (change.head.lists(group) or repeats.can_return(change, group))
     if member and (not member.retracted or not is_open):
@@ -97,7 +103,12 @@ def _without_actors(change: Change, group: Row, gone: int) -> Row:
     remaining = (group.actor_count or 0) - gone
     if remaining <= 0:
         return repeats.retracted(change, group)._replace(actor_count=0, earlier_actors=())
-    latest, *earlier = _latest_members(change, group, gone) or [group]
+    members = list(islice(_members(change, group, page_size=ACTORS_SHOWN + gone), ACTORS_SHOWN))
+    if len(members) < min(remaining, ACTORS_SHOWN) and not change.head.is_settled(clock.real_now()):
+        raise Conflict("a group's latest member is still landing")
+    if not members:  # someone removed them by hand
+        return group._replace(actor_count=remaining, earlier_actors=(), **repeats.NO_WORDS)
+    latest, *earlier = members
     return group._replace(
         actor_count=remaining,
         title=latest.title,
@@ -107,26 +118,39 @@ def _without_actors(change: Change, group: Row, gone: int) -> Row:
     )
 
 
-def _latest_members(change: Change, group: Row, gone: int) -> list[Member | Row]:
-    keys = Stretch(change.inbox, _lane_of(group.serial), 0, END_OF_TIME).keys("live", descending=True)
-    listed = [item.key for item in reads.page(keys, ACTORS_SHOWN + gone + 1).items]
-    inboxes.load_settled(change, listed)  # one may be leaving right now
-    members = (change.get(Member, key) for key in listed)
-    staying: list[Member | Row] = [member for member in members if member and not member.retracted]
-    return staying[:ACTORS_SHOWN]
+def _members(change: Change, group: Row, page_size: int) -> Iterator[Member]:
+    """Those who stay in the group, the latest first."""
+    rest: Stretch | None = Stretch(change.inbox, _lane_of(group.serial), after=0)
+    while rest:
+        items, last_key = reads.page(rest.keys("live", descending=True), page_size)
+        inboxes.load_settled(change, [item.key for item in items])  # one may be leaving right now
+        yield from (member for item in items if (member := change.get(Member, item.key)) and not member.retracted)
+        rest = rest.before(last_key)
+
+
+def _keys_on(draft: Draft, day: date) -> tuple[str, str]:
+    """The group's key and the member's."""
+    subject = draft.message.subject
+    return subject.topic + tag("day", day.isoformat()), f"{subject.slot}#{day.isoformat()}"
+
+
+def _days(draft: Draft, zone: ZoneInfo) -> set[date]:
+    """Where an earlier delivery of this request would be. The queue keeps a request's time; Lambda gives it a new one."""
+    delivery = draft.delivery
+    earliest = delivery.accepted_at - (0 if delivery.from_queue or draft.idempotency_key else REDELIVERY_WINDOW)
+    return {day_of(earliest, zone), day_of(delivery.accepted_at, zone)}
 
 
 def _keys(draft: Draft, zone: ZoneInfo) -> list[str]:
-    """The group's and the member's. The day is that of acceptance, so a redelivery after midnight finds both."""
-    subject, day = draft.message.subject, day_of(draft.delivery.accepted_at, zone).isoformat()
-    return [subject.topic + tag("day", day), f"{subject.slot}#{day}"]
+    return [key for day in sorted(_days(draft, zone)) for key in _keys_on(draft, day)]
 
 
 def _applied(change: Change, draft: Draft, zone: ZoneInfo) -> str | None:
-    group_key, member_key = _keys(draft, zone)
-    group, member = change.get(Row, group_key), change.get(Member, member_key)
-    if group and member and draft.serial in member.requests:
-        return group._replace(serial=member.group_serial).id
+    for day in _days(draft, zone):
+        group_key, member_key = _keys_on(draft, day)
+        group, member = change.get(Row, group_key), change.get(Member, member_key)
+        if group and member and draft.serial in member.requests:
+            return group._replace(serial=member.group_serial).id
     return None
 
 

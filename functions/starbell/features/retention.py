@@ -57,7 +57,7 @@ def sweep(seconds_left: float) -> dict[str, Any]:
         place, count = _sweep_page(place)
         stamped += count
         progress = Sweep(place=place, finished_at=None if place else clock.now())
-        writes.write([writes.overwrite(SWEEP_PARTITION, progress)], Attempts())
+        writes.write_regardless(writes.overwrite(SWEEP_PARTITION, progress))
         if not place or time.monotonic() >= stop_at:
             return {"stamped": stamped, "done": not place}
 

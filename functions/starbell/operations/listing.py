@@ -110,6 +110,6 @@ def _merged(stretches: list[Stretch], needed: int, only_unread: bool) -> Iterato
     first_chunks = parallel.each(lambda stretch: lanes.newest_rows(stretch, first_size), stretches)
     seen = set()  # a row that is being moved or bumped can show up twice
     for row in heapq.merge(*map(rows_from, first_chunks), key=lambda row: -row.at):
-        if row.serial not in seen:
-            seen.add(row.serial)
+        if (identity := (row.slot, row.serial)) not in seen:
+            seen.add(identity)
             yield row

@@ -27,9 +27,7 @@ class Progress(NamedTuple):
 
 def retract(retraction: Retraction, extensions: Extensions) -> Progress:
     """Works in steps, each a transaction that leaves the badge exact. The tombstone keeps the place between calls."""
-    keys = [Tombstone.key_for(retraction.prefix)]
-    if retraction.delivery.from_queue:
-        keys.append(markers.delivery_key(retraction.delivery))
+    keys = [Tombstone.key_for(retraction.prefix), markers.delivery_key(retraction.delivery)]
     total, stop_at = 0, time.monotonic() + SECONDS_PER_CALL
     for _ in range(STEPS_PER_CALL):
         try:
@@ -71,21 +69,21 @@ def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Pro
 
     change.put(tombstone._replace(resume_after=last_key, touched_at=change.now))
     change.edit_head(retracted_at=max(change.head.retracted_at, tombstone.occurred_at))
-    if last_key is None and retraction.delivery.from_queue:
+    if last_key is None:
         change.put(markers.new(delivery_key, change.now, markers.QUEUE_LIFETIME))
     return Progress(count, done=last_key is None)
 
 
 def _tombstone_to_work_on(change: Change, retraction: Retraction) -> Tombstone | None:
     """An unfinished pass to go on with, a new one, or None if an earlier pass did all that this one would."""
-    key, request = Tombstone.key_for(retraction.prefix), retraction.delivery.tag_in(change.inbox)
+    key = Tombstone.key_for(retraction.prefix)
     occurred_at = retraction.delivery.accepted_at if retraction.occurred_at is None else retraction.occurred_at
     earlier = change.get(Tombstone, key)
     if earlier and earlier.resume_after:
         # A caller who gives no time gets a new one with each call, and would otherwise start over for ever.
         calls_again = retraction.occurred_at is None and change.now - earlier.touched_at < RESUMABLE_FOR
         if calls_again or occurred_at <= earlier.occurred_at:
-            return earlier._replace(request=request)
-    elif earlier and (earlier.request == request or occurred_at < earlier.occurred_at):
+            return earlier
+    elif earlier and occurred_at < earlier.occurred_at:
         return None
-    return Tombstone(key, occurred_at, request, change.now)
+    return Tombstone(key, occurred_at, change.now)

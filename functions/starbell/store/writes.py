@@ -32,6 +32,12 @@ def write(actions: Sequence[Action], attempts: Attempts) -> None:
     attempts.run(send, retry_on=(Outage,))
 
 
+def write_regardless(action: Action) -> None:
+    """For a write with no condition, which needs no new decision after a failure."""
+    attempts = Attempts()
+    attempts.run(lambda: write([action], attempts))
+
+
 def put(partition: str, item: Item, replacing: Item | None, push: bool = False) -> Action:
     request = overwrite(partition, item)["Put"]
     if push:  # the stream's filter looks for this, and the row's next write drops it
