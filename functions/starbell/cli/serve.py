@@ -32,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a local DynamoDB engine in place of the embedded moto; its table is created if need be",
     )
     parser.add_argument(
-        "--no-push", action="store_true", help="leave push off, as a stack without its parameters has it"
+        "--push",
+        action=argparse.BooleanOptionalAction,
+        help="switch push on without its parameters, and print each push (default: on, but off with --dynamodb-endpoint)",
     )
     parser.add_argument("--metrics", action="store_true", help="print the functions' metrics beside their logs")
 
@@ -51,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
             parameters=dict(args.parameter),
             types_file=args.types,
             dynamodb_endpoint=args.dynamodb_endpoint,
-            push=not args.no_push,
+            push=not args.dynamodb_endpoint if args.push is None else args.push,
             url=f"http://{HOST}:{listener.getsockname()[1]}",
         )
         serve(listener, chosen)

@@ -4,8 +4,10 @@ moto copies the whole table for each action of a transaction, and sorts the whol
 run on an excerpt that holds only the items concerned. moto still validates the request and evaluates every expression.
 """
 
+import base64
 import copy
-import heapq
+import json
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Self
@@ -21,6 +23,11 @@ class QuickDynamoHandler(DynamoHandler):
     @property
     def dynamodb_backend(self) -> Any:
         return _OnExcerpts(super().dynamodb_backend)
+
+    def query(self) -> Any:
+        """The result is in wire format already, and moto's general serializer would take most of a page's time."""
+        self.response_headers["Content-Type"] = "application/x-amz-json-1.0"
+        return json.dumps(super().query().result, default=lambda binary: base64.b64encode(binary).decode())
 
 
 class _Excerpt(Table):
@@ -112,14 +119,17 @@ def _next_items(
 ) -> list[Item]:
     """The items of one page, and one more so that moto knows whether the page is the last."""
     sort_key, tie_breaker = order
-    placed = [
-        ((item.attrs[sort_key].value, item.attrs[tie_breaker].value), item) for item in items if sort_key in item.attrs
-    ]
-    if comparison:
-        matches, values = get_comparison_func(comparison), [bound["S"] for bound in bounds]
-        placed = [entry for entry in placed if matches(entry[0][0], *values)]
+    matches = get_comparison_func(comparison or "NOT_NULL")
+    values = [bound["S"] for bound in bounds]
+
+    def place(item: Item) -> tuple[str, str]:
+        return item.attrs[sort_key].value, item.attrs[tie_breaker].value
+
+    found = [item for item in items if sort_key in item.attrs and matches(item.attrs[sort_key].value, *values)]
+    found.sort(key=place)
     if start_after:
         start = tuple(start_after[name]["S"] for name in order)
-        placed = [entry for entry in placed if (entry[0] > start if forward else entry[0] < start)]
-    first = heapq.nsmallest if forward else heapq.nlargest
-    return [item for _, item in first(limit + 1 if limit else len(placed), placed, key=lambda entry: entry[0])]
+        found = (
+            found[bisect_right(found, start, key=place) :] if forward else found[: bisect_left(found, start, key=place)]
+        )
+    return (found if forward else found[::-1])[: limit + 1 if limit else None]
