@@ -135,7 +135,7 @@ def _keys_on(draft: Draft, day: date) -> tuple[str, str]:
 
 
 def _days(draft: Draft, zone: ZoneInfo) -> set[date]:
-    """Where an earlier delivery of this request would be. The queue keeps a request's time; Lambda gives it a new one."""
+    """Where an earlier delivery would be. The queue keeps a request's time, but Lambda gives it a new one."""
     delivery = draft.delivery
     earliest = delivery.accepted_at - (0 if delivery.from_queue or draft.idempotency_key else REDELIVERY_WINDOW)
     return {day_of(earliest, zone), day_of(delivery.accepted_at, zone)}
