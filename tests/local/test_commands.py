@@ -107,3 +107,8 @@ def test_a_token_takes_several_stars_another_claim_and_a_piped_secret(starbell, 
     _, token, _ = starbell("token", "--jwt-secret", "-", "--user", 7, "--user-claim", "sub", "--star", 1, "--star", 2)
     claims = jwt.decode(token.strip(), SECRET, ["HS256"], options={"require": ["exp"]})
     assert (claims["sub"], claims["star_id"]) == ("7", ["1", "2"])
+
+
+def test_a_short_secret_works_with_a_one_line_warning(starbell):
+    status, token, warning = starbell("token", "--jwt-secret", "short", "--user", 7)
+    assert (status, token.count("."), warning.count("\n"), "32 bytes" in warning) == (0, 2, 1, True)

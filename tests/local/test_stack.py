@@ -4,8 +4,8 @@ import json
 import os
 
 import pytest
-from starbell.errors import Misconfigured
 
+from starbell.errors import Misconfigured
 from starbell.local.functions import UnknownFunction
 from tests.support.caller import STAR, USER
 
@@ -69,6 +69,14 @@ def test_a_bad_message_ends_among_the_dead_letters_and_its_batch_is_stored(stack
     assert stack.dead_letters() == ["not JSON"]
     left = stack.client("sqs").get_queue_attributes(QueueUrl=stack.queue_url, AttributeNames=["All"])["Attributes"]
     assert (left["ApproximateNumberOfMessages"], left["ApproximateNumberOfMessagesNotVisible"]) == ("0", "0")
+
+
+def test_a_backlog_of_many_batches_is_stored_and_listed_in_order(stack):
+    titles = [str(number) for number in range(500)]
+    for title in titles:
+        stack.enqueue(NOTICE | {"title": title})
+    stack.drain()
+    assert [item["title"] for item in stack.items()] == titles[::-1]
 
 
 def test_an_async_invoke_that_keeps_failing_goes_to_its_failure_destination(stack):

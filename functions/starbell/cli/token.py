@@ -5,7 +5,7 @@ import sys
 
 from starbell.cli import CommandError, options
 from starbell.cli.serve import secret
-from starbell.local.tokens import sign_token
+from starbell.local.tokens import sign_token, warn_if_short
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,5 +34,6 @@ def run(args: argparse.Namespace) -> int:
     key = sys.stdin.read().rstrip("\r\n") if args.jwt_secret == "-" else args.jwt_secret
     if not key:
         raise CommandError("standard input holds no secret")
+    warn_if_short(key)
     print(sign_token(key, args.user_claim, args.user, args.star, args.expires_in))
     return 0

@@ -61,11 +61,9 @@ def load_handler(function: Function) -> Any:
 
 
 def function_error(error: Exception) -> dict[str, Any]:
-    """The payload with which Lambda reports an exception. One that is not a refusal is also printed."""
+    """The payload with which Lambda reports an exception. Only a crash needs its trace, which is also printed."""
+    trace = []
     if not isinstance(error, REFUSALS):
         traceback.print_exception(error)
-    return {
-        "errorMessage": str(error),
-        "errorType": type(error).__name__,
-        "stackTrace": traceback.format_tb(error.__traceback__),
-    }
+        trace = traceback.format_tb(error.__traceback__)
+    return {"errorMessage": str(error), "errorType": type(error).__name__, "stackTrace": trace}

@@ -16,6 +16,7 @@ from starbell.local.demo import welcome
 from starbell.local.functions import load_handler
 from starbell.local.pushes import Push
 from starbell.local.stack import LocalStack, Options, Trigger
+from starbell.local.tokens import warn_if_short
 
 IDLE_SECONDS = 0.25
 PAUSE_AFTER_FAILURE_SECONDS = 5
@@ -42,6 +43,7 @@ def serve(listener: socket.socket, options: Options) -> None:
     host, port = listener.getsockname()
     server = make_server(host, port, app, threaded=True, request_handler=_RequestHandler, fd=listener.fileno())
 
+    warn_if_short(options.jwt_secret)
     print(welcome(stack), flush=True)
     for trigger in stack.triggers():
         _repeat_in_background(partial(_deliver_or_wait, trigger))
