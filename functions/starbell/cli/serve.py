@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--push",
         action=argparse.BooleanOptionalAction,
-        help="switch push on without its parameters, and print each push (default: on, but off with --dynamodb-endpoint)",
+        help="run push and print what it would send (default: on, but off with --dynamodb-endpoint)",
     )
     parser.add_argument("--metrics", action="store_true", help="print the functions' metrics beside their logs")
 
