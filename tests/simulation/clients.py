@@ -104,7 +104,7 @@ class Clients:
         (subject, payload), name = self._retract_payload(inbox), self.world.new_name("x")
         request_id = name if self.chance(0.3) else None  # an async invoke, which Lambda repeats
         for number, call in enumerate(self.until_done("retract_notification", payload, request_id)):
-            request = Retract(name, subject, payload.get("occurred_at", call.accepted_at))
+            request = Retract(name, subject, payload.get("occurred_at", call.accepted_at), "occurred_at" in payload)
             done = call.reply is not None and call.reply["done"]
             self.run.round_of(inbox).retract(
                 request, call, done, call.reply["retracted"] if done and not number else None
@@ -121,7 +121,7 @@ class Clients:
             if self.chance(0.25):
                 subject, payload = self._retract_payload(inbox)
                 message = self.world.queue.add(json.dumps({"retract": payload}))
-                request = Retract(message.id, subject, payload.get("occurred_at", sent_at))
+                request = Retract(message.id, subject, payload.get("occurred_at", sent_at), "occurred_at" in payload)
             else:
                 payload = self._create_payload(inbox, subject := self._subject())
                 message = self.world.queue.add(json.dumps(payload))

@@ -179,6 +179,7 @@ class FaultyDynamoDB:
                 stalls = len(transaction.pending) == stall_at
                 self.scheduler.sleep(self.network.long_while() if stalls else 0.001 * self.rng.random())
                 self.dynamodb.apply_one(transaction, self.rng.randrange(len(transaction.pending)))
+            self.scheduler.machine.landed_at = self.scheduler.now
         return {}
 
     def _batch_get(self, *, RequestItems):

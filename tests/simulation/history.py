@@ -26,27 +26,29 @@ class Round:
     """What several clients did to one inbox at once."""
 
     moment: model.Moment
+    names_by_id: dict  # after an erase, a request that comes again brings its id back
     ids_may_vanish: bool = False  # erase or TTL may have removed rows for good
     steps: list = field(default_factory=list)
+    unanswered: list = field(default_factory=list)  # (step, machine): whether it wrote is known only afterwards
     lists: list = field(default_factory=list)  # (start, end, filter on rows, items)
     counts: list = field(default_factory=list)  # calls that answered with counts
     preference_changes: list = field(default_factory=list)
     erased: bool = False
 
-    def add(self, name, call, rule, certain=None, **options):
+    def add(self, name, call, rule, certain=None, fits_erasing=True, **options):
         """`rule` gives the inboxes that can follow an up-to-date one."""
 
         def apply(inbox):
             yield from rule(model.up_to_date(inbox, self.moment))
-            if inbox.moment is None and self.erased:  # while it is being erased, an inbox takes no broadcasts
-                yield from (inbox for _ in rule(inbox._replace(moment=self.moment)) if not self._writes(name))
+            if fits_erasing and self.erased and inbox.moment is None:  # while it is being erased, it reads as empty
+                yield from (inbox for _ in rule(inbox._replace(moment=self.moment)))
 
         certain = call.error is None if certain is None else certain
-        self.steps.append(Step(name, apply, call.start, call.end if certain else math.inf, certain, **options))
-
-    @staticmethod
-    def _writes(name):
-        return name.startswith(("create", "retract", "mute"))
+        step = Step(name, apply, call.start, call.end, certain, **options)
+        if certain:
+            self.steps.append(step)
+        else:
+            self.unanswered.append((step, call.machine))
 
     def create(self, request, call, reply, certain):
         """`reply` is None if the caller was told no outcome."""
@@ -63,29 +65,31 @@ class Round:
                 elif outcome == reply["outcome"] and (after := with_id(after, name, reply["id"])):
                     yield after
 
-        self.add(f"create {request}", call, rule, certain)
+        if reply and reply["outcome"] == "created":
+            self.names_by_id[reply["id"]] = request.name
+        self.add(f"create {request}", call, rule, certain, fits_erasing=False)
 
     def retract(self, request, call, done, count=None):
         """One call of a retract. `count` is given if this call was the only one."""
 
         def begin(inbox):
-            yield model.begin_retract(inbox, request)
+            return model.begin_retract(inbox, request)
 
         def finish(inbox):
-            if request.name in inbox.done or self.erased or any(r.name == request.name for r in inbox.unfinished):
-                yield model.finish_retract(inbox, request.name)[0]
+            has_begun = any(begun.name == request.name for begun in inbox.unfinished)
+            return [model.finish_retract(begun, request.name)[0] for begun in ([inbox] if has_begun else begin(inbox))]
 
         def at_once(inbox):
-            after, taken = model.finish_retract(model.begin_retract(inbox, request), request.name)
-            if count is None or taken == count or inbox.unfinished:
-                yield after
+            for after, taken in (model.finish_retract(begun, request.name) for begun in begin(inbox)):
+                if taken == count or inbox.unfinished:
+                    yield after
 
         if done and count is not None and call.machine.commits <= 1 and not call.machine.unheard:
-            self.add(f"retract {request}", call, at_once, certain=True)
+            self.add(f"retract {request}", call, at_once, certain=True, fits_erasing=False)
             return
-        self.add(f"retract begins {request}", call, begin, certain=False)
+        self.add(f"retract begins {request}", call, begin, certain=False, fits_erasing=False)
         if done:
-            self.add(f"retract ends {request}", call, finish, certain=True)
+            self.add(f"retract ends {request}", call, finish, certain=True, fits_erasing=False)
         if not any(step.repeats for step in self.steps):
             self.steps.append(Step("a retract takes one", _take_one, -math.inf, certain=False, repeats=True))
 
@@ -104,7 +108,8 @@ class Round:
 
     def edit_one(self, change, notification_id, call):
         def find(inbox):
-            return next((row for row in inbox.rows if row.id == notification_id), None)
+            name = self.names_by_id.get(notification_id)
+            return next((row for row in inbox.rows if row.id == notification_id or row.name == name), None)
 
         def is_missing(inbox):
             row = find(inbox)
@@ -122,17 +127,25 @@ class Round:
 
     def mute(self, muted, call):
         self.preference_changes.append((call.start, math.inf if call.error else call.end))
-        self.add(f"mute {muted}", call, lambda inbox: [inbox._replace(muted=muted)])
+        self.add(f"mute {muted}", call, lambda inbox: [inbox._replace(muted=muted)], fits_erasing=False)
 
     def erase(self, calls):
         """The calls that one caller made until it was done. Each but the first may find a new inbox to erase."""
         self.erased = True
-        wipe = lambda inbox: [model.erase(inbox)]  # noqa: E731
+
+        def wipe(inbox):
+            return [model.erase(inbox)]
+
         self.steps.append(Step("erase", wipe, calls[0].start, calls[-1].end))
-        self.steps += [Step("erase again", wipe, call.start, certain=False) for call in calls[1:4]]
+        for call in calls if len(calls) > 1 else ():
+            self.unanswered.append((Step("erase again", wipe, call.start, call.end, certain=False), call.machine))
 
     def possible_results(self, inboxes, identify):
         """The states in which the round can have left the inbox. Raises if its answers fit no order of events."""
+        for step, machine in self.unanswered:
+            if machine.commits:
+                step.end = max(step.end, machine.landed_at)
+                self.steps.append(step)
         reached = linearize.explore(inboxes, self.steps)
         results = linearize.outcomes(reached, self.steps)
         require(results, "no order of the requests explains their answers")

@@ -5,7 +5,7 @@ from collections import Counter
 from tests.simulation import model
 from tests.simulation.clients import address
 from tests.simulation.history import counts_in, label
-from tests.simulation.world import require
+from tests.simulation.world import Violation, require
 
 PAGES_KEPT = 3
 
@@ -17,6 +17,7 @@ class Ledger:
         self.pages = {}  # `as_of` by a name for the page
         self.items = {}  # the latest list, by id
         self.ids = {}  # every id listed so far, in order
+        self.names_by_id = {}
         self.version = 0
         self.was_erased = False
 
@@ -25,10 +26,12 @@ class Ledger:
 
     def identify(self, item):
         """As `label` does for the model's rows."""
-        if "actor_count" not in item:
-            return item["title"]
-        request = self.run.requests[item["title"]]
-        return request.subject._replace(actor=model.day_of(request.tick))
+        return self._subject_of(item["title"]) if "actor_count" in item else item["title"]
+
+    def _subject_of(self, title):
+        request = self.run.requests[title]
+        is_group = model.REPEATS[request.subject.type] == "group"
+        return request.subject._replace(actor=model.day_of(request.tick)) if is_group else request.subject
 
     def look(self, this_round):
         """Reads the badge and the whole list, and checks what needs no model."""
@@ -77,14 +80,18 @@ class Ledger:
     def keep_states_that_fit(self, states, pushed, pushes_are_certain, open_requests):
         """Narrows the model's states to those that the list and the pushes bear out."""
         fitting = [fit for state in states if (fit := self._fitted(state))]
-        require(fitting, f"the list is {self._summary()}, and the model allows {[_summary(s) for s in states][:4]}")
-        due = [state.created if state.muted.push or not pushes_are_certain else set() for state in fitting]
-        fitting = [
-            s
-            for s, names in zip(fitting, due, strict=True)
-            if (pushed == names if pushes_are_certain else pushed <= names)
-        ]
-        require(fitting, f"pushed {sorted(pushed)}, and the model allows {[sorted(names) for names in due][:4]}")
+        if not fitting:
+            raise Violation(min(map(self._difference, states), key=len))
+
+        def due(state):
+            return Counter(subject for _, subject in state.created if state.muted.push or not pushes_are_certain)
+
+        # By subject, because a row that is created and bumped in one batch is pushed with its later title.
+        sent = Counter(self._subject_of(title) for title in pushed)
+        example = due(fitting[0])
+        fitting = [state for state in fitting if (sent == due(state) if pushes_are_certain else sent <= due(state))]
+        require(fitting, f"pushed {sent}, and the model allows {example}")
+        self.names_by_id |= {row.id: row.name for state in fitting for row in state.listed}
         page = next(reversed(self.pages))
         self.states = {model.forget(model.note_page(state, page), open_requests, self.pages) for state in fitting}
 
@@ -114,13 +121,17 @@ class Ledger:
                 state = state.edit(row, id=item["id"])
         return state
 
-    def _summary(self):
-        return sorted(
-            (i["title"], i["is_read"], self.run.tick_at(i["created_at"] / 1000), i.get("actor_count", 0))
-            + tuple(actor["actor_id"] for actor in i.get("actors", ()))
-            for i in self.items.values()
-        )
-
-
-def _summary(state):
-    return sorted((row.title, row.read, row.tick, *sorted(state.actors(row))) for row in state.listed)
+    def _difference(self, state):
+        shown = {
+            (
+                self.identify(item),
+                item["is_read"],
+                self.run.tick_at(item["created_at"] / 1000),
+                item.get("actor_count", 0),
+            )
+            for item in self.items.values()
+        }
+        modelled = {(label(row), row.read, row.tick, len(state.actors(row))) for row in state.listed}
+        if shown == modelled:
+            return "an id has changed, or a group shows the wrong actors"
+        return f"only in the list: {shown - modelled}; only in the model: {modelled - shown} (name, read, tick, actors)"

@@ -71,6 +71,7 @@ class Retract(NamedTuple):
     name: str
     subject: Subject
     occurred_at: int
+    is_timed: bool  # whether its caller gave `occurred_at`
 
 
 class Broadcast(NamedTuple):
@@ -105,7 +106,7 @@ class Inbox(NamedTuple):
     passed_over: frozenset = EMPTY  # requests that had no effect: delivered again, they may be judged again
     broadcasts_seen: frozenset = EMPTY
     pages: frozenset = EMPTY  # (page, the titles at that moment), for `as_of`
-    created: frozenset = EMPTY  # what deserves a push
+    created: frozenset = EMPTY  # (name, subject) of what deserves a push
     muted: Muted = Muted()
     clock: int = 0
     moment: Moment | None = None  # to which it is up to date
@@ -205,7 +206,11 @@ def _created(inbox, request, subject, earlier):
         inbox = inbox.edit(earlier, is_latest=False)
     name, tick = request.name, inbox.moment.tick
     row = Row(subject, name, name, tick, request.occurred_at, is_latest=REPEATS[subject.type] != "keep")
-    return "created", inbox._replace(rows=inbox.rows | {row}, created=inbox.created | {name}, clock=tick), name
+    return (
+        "created",
+        inbox._replace(rows=inbox.rows | {row}, created=inbox.created | {(name, subject)}, clock=tick),
+        name,
+    )
 
 
 def _on_top(inbox, request, row):
@@ -217,7 +222,7 @@ def _on_top(inbox, request, row):
 
 def _restored(inbox, request, row):
     if row.read:
-        return inbox.edit(row, gone="", occurred_at=max(row.occurred_at, request.occurred_at))
+        return inbox.edit(row, title=request.name, gone="", occurred_at=max(row.occurred_at, request.occurred_at))
     return _on_top(inbox, request, row)
 
 
@@ -251,9 +256,12 @@ def _join(inbox, request):
 
 
 def begin_retract(inbox, request):
+    """The inboxes that can follow. With no time of its own, it may pass for an unfinished one's next call."""
     if request.name in inbox.done:
-        return inbox
-    return inbox._replace(retractions=inbox.retractions | {request}, unfinished=inbox.unfinished | {request})
+        return [inbox]
+    like_it = [] if request.is_timed else [other for other in inbox.unfinished if other.subject == request.subject]
+    versions = [request._replace(occurred_at=one.occurred_at) for one in (request, *like_it)]
+    return [inbox._replace(retractions=inbox.retractions | {v}, unfinished=inbox.unfinished | {v}) for v in versions]
 
 
 def matches(inbox, request):

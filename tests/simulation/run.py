@@ -96,8 +96,9 @@ class Run:
     def round_of(self, inbox):
         if inbox not in self.rounds:
             sent = [broadcast for star, broadcast in self.broadcasts.values() if star in (None, inbox[1])]
+            ledger = self.ledgers[inbox]
             moment = model.Moment(self.tick, self.retention_days, tuple(sent))
-            self.rounds[inbox] = Round(moment, self.had_retention or self.ledgers[inbox].was_erased)
+            self.rounds[inbox] = Round(moment, ledger.names_by_id, self.had_retention or ledger.was_erased)
         return self.rounds[inbox]
 
     def play(self):
@@ -178,10 +179,13 @@ class Run:
         scheduler.sleep(rng.choice([0.001, 0.5, 5]))
         if rng.random() > 0.25 and scheduler.now < self.start_of(self.tick) + 600:
             return
-        # A message waits, or comes again, for two ticks at most.
-        clients.delivered = [message for message in clients.delivered if self.tick_at(message.sent_at) >= self.tick - 1]
-        self._settle(lambda message: self.tick_at(message.sent_at) < self.tick - 1)
-        clients.delivered = [message for message in clients.delivered if self.tick_at(message.sent_at) >= self.tick - 1]
+
+        def is_old(message):
+            """A message waits, or comes again, for two ticks at most: an idempotency key lasts only a day."""
+            return self.is_free or self.tick_at(message.sent_at) < self.tick - 1
+
+        self._settle(is_old)
+        clients.delivered = [message for message in clients.delivered if not is_old(message)]
         if self.is_free:
             midnight = FIRST_TICK - 1800 + (1 + (scheduler.now + 3600 - FIRST_TICK) // 86400) * 86400
             scheduler.now = midnight - 4 * rng.random()

@@ -19,6 +19,7 @@ class Machine:
     cut_off: bool = False  # from DynamoDB
     unheard: bool = False  # whether it sent a write whose answer it never got
     commits: int = 0
+    landed_at: float = 0.0  # when the last of its transactions was applied in full
 
 
 class Scheduler:

@@ -5,7 +5,7 @@ import traceback
 from tests.simulation.run import FIRST_TICK, Run
 from tests.simulation.world import Violation
 
-LINES = 60
+LINES = 150
 
 
 def story(seed, with_calls=False):
