@@ -1,9 +1,9 @@
 """Validating what is created. Only the functions that create import this, and with it pydantic."""
 
 import json
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError, core_schema
 
 from starbell.api.fields import Fields
 from starbell.api.subjects import parse_subject
@@ -20,13 +20,21 @@ MESSAGE_FIELDS = ("type", "title", "content", "data", "idempotency_key")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
-class Wording(BaseModel):
-    model_config = ConfigDict(strict=True)
+def _optional(schema: CoreSchema) -> core_schema.TypedDictField:
+    return core_schema.typed_dict_field(core_schema.nullable_schema(schema), required=False)
 
-    title: Annotated[str, Field(min_length=1, max_length=200)]
-    content: Annotated[str, Field(max_length=500)] | None = None
-    data: dict[str, Any] | None = None
-    idempotency_key: Annotated[str, Field(max_length=256)] | None = None
+
+# pydantic's validator without its models, which take a quarter of a cold start to import and build.
+_WORDING = SchemaValidator(
+    core_schema.typed_dict_schema(
+        {
+            "title": core_schema.typed_dict_field(core_schema.str_schema(min_length=1, max_length=200)),
+            "content": _optional(core_schema.str_schema(max_length=500)),
+            "data": _optional(core_schema.dict_schema()),
+            "idempotency_key": _optional(core_schema.str_schema(max_length=256)),
+        }
+    )
+)
 
 
 def parse_draft(payload: Any, delivery: Delivery) -> Draft:
@@ -43,20 +51,19 @@ def parse_message(payload: dict[str, Any]) -> tuple[Message, str | None]:
     """What a notification or a broadcast says, and its idempotency key."""
     notification_type = type_named(payload.get("type"), settings().types)
     try:
-        wording = Wording.model_validate(payload)
+        wording = _WORDING.validate_python(payload, strict=True)
     except ValidationError as error:
         raise InvalidRequest(
             "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
         ) from None
-    data = wording.data or {}
+    data = wording.get("data") or {}
     data_text = _compact_json(data)
     subject = parse_subject(notification_type.name, data, notification_type.requires)
     if links.runs_code(links.fill(notification_type.link, data) or ""):
         sources = ", ".join(f"data.{name}" for name in links.FIELD.findall(notification_type.link or ""))
         raise InvalidRequest(f"{sources} would make a link whose scheme runs code")
-    return Message(
-        notification_type, subject, wording.title, wording.content, data_text
-    ), wording.idempotency_key or None
+    message = Message(notification_type, subject, wording["title"], wording.get("content"), data_text)
+    return message, wording.get("idempotency_key") or None
 
 
 def _compact_json(data: dict[str, Any]) -> str:

@@ -30,13 +30,13 @@ class Stretch(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    rows: list[Row]  # newest first
+    rows: Iterable[Row]  # newest first
     rest: Stretch | None
 
 
 def newest_rows(stretch: Stretch, limit: int) -> Chunk:
-    items, last_key = reads.page(stretch.keys("live", descending=True), limit)
-    return Chunk([item for item in items if isinstance(item, Row)], stretch.before(last_key))
+    items, last_key = reads.lazy_page(stretch.keys("live", descending=True), limit)
+    return Chunk((item for item in items if isinstance(item, Row)), stretch.before(last_key))
 
 
 def newest_unread_rows(stretch: Stretch, limit: int) -> Chunk:

@@ -76,8 +76,14 @@ def snapshot(partition: str, keys: Iterable[str]) -> dict[str, Item | None]:
 
 def page(keys: Range, limit: int, consistent: bool = True) -> Page[Item]:
     """Up to `limit` items. A page can be short, or even empty, without being the last."""
+    items, last_key = lazy_page(keys, limit, consistent)
+    return Page(list(items), last_key)
+
+
+def lazy_page(keys: Range, limit: int, consistent: bool = True) -> tuple[Iterator[Item], str | None]:
+    """The same, but decodes only the items that are taken."""
     reply = _query(keys, Limit=limit, ConsistentRead=consistent)
-    return Page([codec.decode(item) for item in reply["Items"]], _last_key(keys, reply))
+    return map(codec.decode, reply["Items"]), _last_key(keys, reply)
 
 
 def key_page(keys: Range, limit: int) -> Page[tuple[str, str]]:
