@@ -69,6 +69,16 @@ def test_export_pages_give_each_notification_once_within_lambdas_reply_limit(lar
             large.stack.invoke("ExportUser", request)
 
 
+def test_export_and_erase_find_a_star_whatever_its_id(large):
+    stars = [" ", "a", "a ", "a#", "~", "字", "\U0010ffff" * 128]
+    for star_id in stars:
+        large.create(star_id=star_id)
+
+    assert [item["star_id"] for item in large.export() if item["kind"] == "notification"] == stars
+    large.erase()
+    assert large.stack.scan() == []
+
+
 def test_an_unknown_user_has_nothing_to_export_or_erase(inbox):
     assert (inbox.export(), inbox.erase(), inbox.stack.scan()) == ([], 1, [])
 

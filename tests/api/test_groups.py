@@ -86,7 +86,7 @@ def test_an_actor_who_returns_counts_once_and_leaves_a_read_group_read(rules):
         for name in leaving:
             rules.undo("group", actor=name)
         for name in leaving:
-            like(rules, name)
+            assert like(rules, name) == {"outcome": "restored", "id": id}
         assert (rules.only()["actor_count"], rules.badge()) == (2, 0)
 
 
@@ -107,7 +107,7 @@ def test_a_deleted_group_is_never_restored(rules):
     like(rules, "Ann")
     assert rules.items() == []
 
-    like(rules, "Bo")
+    assert like(rules, "Bo")["outcome"] == "created"
     assert id not in rules.ids()
     assert rules.badge() == 1
 

@@ -223,5 +223,7 @@ def test_a_bad_device_is_refused_by_name(inbox):
     assert inbox.stack.scan() == []
 
 
-def test_a_token_that_may_open_no_inbox_cannot_ask_for_its_pushes(inbox):
-    problem(inbox.http("PUT", "/devices", star_id=None, json={"platform": "fcm", "token": "phone"}), 403)
+def test_registering_needs_a_token_for_some_star_but_names_none(inbox):
+    device = {"platform": "fcm", "token": "phone"}
+    problem(inbox.http("PUT", "/devices", star_id=None, json=device), 403)
+    ok(inbox.http("PUT", "/devices", star_id=[1, 2], json=device))

@@ -145,7 +145,7 @@ def test_a_type_that_leaves_the_types_file_and_returns_keeps_the_badge_exact(ope
     inbox.create("b")
 
     inbox.stack.redeploy(types=one)
-    assert inbox.badge() == len(inbox.items())
+    assert inbox.badge() == len(inbox.items()) == 1
     inbox.create("a")
 
     inbox.stack.redeploy(types=both)

@@ -96,7 +96,8 @@ def test_the_star_comes_from_x_star_id_then_a_header_then_a_cookie(stars):
     assert star_reached(stars, [1, 2, 3], {"X-Star-Id": "1", "star_id": "2"} | cookie) == "1"
     assert star_reached(stars, [1, 2, 3], {"X-Star-Id": "", "star_id": "2"} | cookie) == "2"
     assert star_reached(stars, [1, 2, 3], cookie) == "3"
-    assert star_reached(stars, ["a,b", "a"], {"X-Star-Id": "a,b"}) == "a,b"
+    for headers in [{"X-Star-Id": "a,b"}, {"Cookie": "star_id=a%2Cb"}]:
+        assert star_reached(stars, ["a,b", "a"], headers) == "a,b"
 
 
 def test_the_claim_says_which_stars_a_request_may_name(stars):
