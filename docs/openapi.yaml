@@ -306,7 +306,7 @@ components:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     Unavailable:
-      description: The database is unavailable. Try again.
+      description: The database, or the source of the token keys, is unavailable. Try again.
       headers:
         Retry-After:
           required: true
@@ -413,7 +413,7 @@ components:
       required: [platform, token]
       properties:
         platform: { type: string, enum: [apns, fcm] }
-        token: { type: string, minLength: 1, description: The token that APNs or FCM gave the app. }
+        token: { type: string, minLength: 1, maxLength: 2048, description: The token that APNs or FCM gave the app. }
 
     Problem:
       type: object
