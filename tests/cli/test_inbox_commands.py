@@ -3,6 +3,8 @@
 import time
 from datetime import UTC, datetime
 
+from tests.cli.conftest import run_process
+
 
 def test_inbox_shows_counts_and_a_line_for_each_notification(starbell, server, user):
     read = server.create("system", "Welcome", user_id=user)["id"]
@@ -10,7 +12,7 @@ def test_inbox_shows_counts_and_a_line_for_each_notification(starbell, server, u
     server.create("like", "张三赞了你", user_id=user, data={"actor_id": 7, "target_id": 9})
     before = server.counts(user)
 
-    counts, _, _, *rows = starbell("inbox", "--user", user, "--star", 1, "--tz", "UTC").out.splitlines()
+    counts, _, _, *rows = starbell("inbox", "--user", user, "--star", 1, "--tz", "asia/shanghai").out.splitlines()
 
     assert counts == "1 unread: like 1"
     assert [row.split()[2:] for row in rows] == [
@@ -19,7 +21,14 @@ def test_inbox_shows_counts_and_a_line_for_each_notification(starbell, server, u
     ]
     created = datetime.fromtimestamp(server.items(user)[0]["created_at"] // 1000, UTC)
     assert datetime.fromisoformat(" ".join(rows[0].split()[:2])) == created
+    assert rows[0].split()[1].endswith("+0800")
     assert server.counts(user) == before
+
+
+def test_a_title_that_the_locale_cannot_show_is_escaped(server, user, monkeypatch):
+    server.create(title="张", user_id=user)
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert run_process("inbox", "--user", user, "--star", 1, at=server).out.endswith("\\u5f20\n")
 
 
 def test_inbox_as_json_has_the_services_own_items_and_says_if_there_are_more(starbell, server, user):

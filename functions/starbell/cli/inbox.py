@@ -9,6 +9,7 @@ from starbell.cli import options
 from starbell.cli.output import counted, local_time, print_json, print_table, progress
 from starbell.client import Notification
 from starbell.client.operations import LARGEST_PAGE
+from starbell.core.days import time_zone
 
 COUNT_SUFFIX = "_unread_count"
 
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    zone = time_zone(args.tz, "--tz") if args.tz else None
     bell = options.connect(args)
     counts = bell.unread_count(args.user, args.star)
     wanted = args.limit and args.limit + 1  # one more tells whether there are more
@@ -47,7 +49,6 @@ def run(args: argparse.Namespace) -> int:
     if not items:
         print("No notifications.")
         return 0
-    zone = ZoneInfo(args.tz) if args.tz else None
     print_table(["Created", "Type", "State", "Title"], (_row(item, zone) for item in items))
     if has_more:
         print("\nThere are more: use --limit or --all.")

@@ -71,8 +71,8 @@ def _parse(text: str, encoding: str) -> dict[str, Any]:
 def _key(notification: dict[str, Any], seen: Counter[bytes]) -> str:
     """From the content and not the line number, so that mending, adding or moving other lines changes nothing."""
     content = _with_ids_as_text(notification) | {"idempotency_key": None}
-    if isinstance(content.get("data"), dict):
-        content["data"] = _with_ids_as_text(content["data"])
+    if isinstance(data := content.get("data"), dict):
+        content["data"] = _with_ids_as_text(data)
     digest = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).digest()[:16]
     seen[digest] += 1  # two equal lines are two notifications
     return f"send-{digest.hex()}-{seen[digest]}"

@@ -84,8 +84,8 @@ def url(value: str) -> str:
 
 
 def positive(value: str) -> int:
-    if not value.strip().isdecimal() or int(value) < 1:
-        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number from 1")
+    if not value.strip().isdecimal() or not 1 <= int(value) <= 10**9:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number from 1 to a billion")
     return int(value)
 
 
