@@ -39,8 +39,19 @@ class Deployment(Caller):
         )
         (stack,) = self.client("cloudformation").describe_stacks(StackName="starbell")["Stacks"]
         self.outputs = {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}
+        self._allow_ministacks_endpoints(application)
         # ministack gives an AWS::Serverless::HttpApi no routes, so the local gateway stands in front of its functions.
         self.gateway = Gateway(Blueprint({}, DEFAULT_REGION).routes, None, self)
+
+    def _allow_ministacks_endpoints(self, application):
+        """ministack names an endpoint :app/..., where AWS has :endpoint/.... test_policies.py checks the real grant."""
+        role = self.client("lambda").get_function_configuration(FunctionName="starbell-PushNotifications")["Role"]
+        statement = {"Effect": "Allow", "Action": "sns:Publish", "Resource": f"{application}/*"}
+        self.client("iam").put_role_policy(
+            RoleName=role.rpartition("/")[2],
+            PolicyName="ministack",
+            PolicyDocument=json.dumps({"Version": "2012-10-17", "Statement": [statement]}),
+        )
 
     def client(self, service):
         if service not in self._clients:

@@ -47,7 +47,7 @@ def run_every_sample(invoke):
     assert run("ClearHistory")["total_unread_count"] == 0
     assert run("ExpireNotifications")["done"]
     exported = json.dumps(run("ExportUser"))
-    assert sample("CreateNotification")["title"] in exported
+    assert json.loads(sample("IngestNotifications")["Records"][0]["body"])["title"] in exported
     assert sample("Devices")["token"] in exported
     assert run("EraseUser")["done"]
     assert ran == HANDLERS.keys()

@@ -144,9 +144,7 @@ def test_each_function_is_allowed_exactly_what_it_uses(start_stack, needed_permi
 
 
 @pytest.mark.parametrize("parameters", [{}, {"JwtSecretParameter": "/starbell/jwt-secret"}])
-def test_a_route_may_read_the_secret_only_from_where_it_is_kept(
-    start_stack, needed_permissions, parameters
-):
+def test_a_route_may_read_the_secret_only_from_where_it_is_kept(start_stack, needed_permissions, parameters):
     stack = start_stack(parameters)
 
     assert stack.http("GET", "/notifications/unread-count").status_code == 200
