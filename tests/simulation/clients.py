@@ -31,7 +31,8 @@ class Clients:
         self.queued = {}  # by message id: (inbox, the model's request)
         self.inbox_of, self.subject_of = {}, {}  # by title
         self.in_progress = set()  # messages that have been tried, and not yet delivered
-        self.delivered = []
+        self.delivered = []  # messages that may come again
+        self.creates = []  # (inbox, request, call)
 
     def call(self, function, payload, request_id=None):
         self.run.operations[function] += 1
@@ -79,6 +80,19 @@ class Clients:
         self.run.requests[request.name] = request
         return request
 
+    def _note_create(self, inbox, request, call, reply, certain):
+        self.creates.append((inbox, request, call))
+        self.run.round_of(inbox).create(request, call, reply, certain, self._may_be_forgotten)
+
+    def _may_be_forgotten(self, request):
+        """The documented limit: with no key, an invoke that Lambda repeats is known only until three more repeats."""
+        invokes = [call for _, one, call in self.creates if one.name == request.name and not one.from_queue]
+        if request.key or len(invokes) < 2 or model.REPEATS[request.subject.type] == "keep":
+            return False
+        same = self.inbox_of[request.name], request.subject
+        since = [(inbox, one) for inbox, one, call in self.creates if invokes[0].start < call.end]
+        return len({one.name for inbox, one in since if (inbox, one.subject) == same} - {request.name}) >= 3
+
     def create(self, inbox):
         subject, request_id = self._subject(), self.world.new_name("r")
         payload = self._create_payload(inbox, subject)
@@ -87,12 +101,13 @@ class Clients:
             is_queued = call.reply is not None and call.reply["outcome"] == "queued"
             is_answered = call.reply is not None and not is_queued
             request = self._request(subject, payload, call.accepted_at)
-            self.run.round_of(inbox).create(request, call, call.reply if is_answered else None, is_answered)
+            self._note_create(inbox, request, call, call.reply if is_answered else None, is_answered)
             if is_queued:
                 self._adopt_hand_overs()
                 sent = any(queued.name == request.name for _, queued in self.queued.values())
                 require(sent, f"{request.name} is said to be queued, and is not")
-            if not self.chance(0.8 if call.error else 0.1):
+            # A free run cannot tell when the documented limits on repeating an invoke with no key apply.
+            if not self.chance(0.8 if call.error else 0.1) or (self.run.is_free and not request.key):
                 break
             self.think()
             if request.key and self.chance(0.5):
@@ -157,7 +172,7 @@ class Clients:
             inbox, request = self.queued[message.id]
             done = failed is not None and message.id not in failed
             if isinstance(request, Create):
-                self.run.round_of(inbox).create(request, call, None, done)
+                self._note_create(inbox, request, call, None, done)
             else:
                 self.run.round_of(inbox).retract(request, call, done)
             if done and message in self.world.queue.messages:

@@ -50,23 +50,25 @@ class Round:
         else:
             self.unanswered.append((step, call.machine))
 
-    def create(self, request, call, reply, certain):
+    def create(self, request, call, reply, certain, may_be_forgotten):
         """`reply` is None if the caller was told no outcome."""
         if reply and reply["outcome"] == "duplicate" and call.machine.unheard:
             reply = None  # it may have met its own first attempt
-
-        def rule(inbox):
-            unsure = any(
-                call.start < end and (start < call.end or not certain) for start, end in self.preference_changes
-            )
-            for outcome, after, name in model.create(inbox, request, unsure):
-                if reply is None:
-                    yield after
-                elif outcome == reply["outcome"] and (after := with_id(after, name, reply["id"])):
-                    yield after
-
         if reply and reply["outcome"] == "created":
             self.names_by_id[reply["id"]] = request.name
+
+        def rule(inbox):
+            ended = max(call.end, call.machine.landed_at)
+            muting_unsure = any(call.start < end and start < ended for start, end in self.preference_changes)
+            results = list(model.create(inbox, request, muting_unsure))
+            if request.name in inbox.done and may_be_forgotten(request):
+                results += model.create(inbox._replace(done=inbox.done - {request.name}), request, muting_unsure)
+            for outcome, after, name in results:
+                if reply is None:
+                    yield after
+                elif outcome == reply["outcome"] and (identified := with_id(after, name, reply["id"])):
+                    yield identified
+
         self.add(f"create {request}", call, rule, certain, fits_erasing=False)
 
     def retract(self, request, call, done, count=None):
@@ -149,14 +151,16 @@ class Round:
         reached = linearize.explore(inboxes, self.steps)
         results = linearize.outcomes(reached, self.steps)
         require(results, "no order of the requests explains their answers")
+        # Any request may be copying these in, and a query may not see them until that request is answered.
+        arriving = {b.name for b in self.moment.broadcasts if any(b.name not in one.broadcasts_seen for one in inboxes)}
         for start, end, wanted, items in self.lists:
             # A query may not see a write that has yet to be answered, even if a poll already has.
             start = min([start, *(s.start for s in self.steps if s.writes and not s.repeats and start < s.end)])
             states = linearize.states_during(reached, self.steps, start, end)
-            self._check_list(states, wanted, {identify(item): item for item in items})
+            self._check_list(states, wanted, {identify(item): item for item in items}, arriving)
         return {model.up_to_date(inbox, self.moment) for inbox in results}
 
-    def _check_list(self, states, wanted, shown):
+    def _check_list(self, states, wanted, shown, arriving):
         """A list made during writes is no snapshot, but it invents nothing and skips nothing that stayed in place."""
         lists = [model.up_to_date(inbox, self.moment).listed for inbox in states]
         ever = {(label(row), row.read) for rows in lists for row in rows}
@@ -164,7 +168,7 @@ class Round:
         everywhere = set.intersection(*({(label(row), row.title) for row in rows} for rows in lists))
         require(shown.keys() <= {name for name, _ in ever}, f"a list shows what was not there: {list(shown)}")
         for name, _ in () if self.erased else stayed:
-            require(name in shown, f"a list lacks {name}, which was there throughout")
+            require(name in shown or name in arriving, f"a list lacks {name}, which was there throughout")
         for name, _ in everywhere:
             require(name not in shown or (name, shown[name]["is_read"]) in ever, f"a list has {name}'s state wrong")
 

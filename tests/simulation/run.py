@@ -59,9 +59,9 @@ SMALL_SIZES = {
 
 
 def types_file(repeats, cooldown_seconds):
+    table = '[{}]\nrepeat = "{}"\ncooldown_seconds = {}\nmutable = {}\n'
     return "".join(
-        f'[{name}]\nrepeat = "{repeat}"\ncooldown_seconds = {cooldown_seconds}\nmutable = {json.dumps(name != "system")}\n'
-        for name, repeat in repeats.items()
+        table.format(name, repeat, cooldown_seconds, json.dumps(name != "system")) for name, repeat in repeats.items()
     )
 
 

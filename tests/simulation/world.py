@@ -99,10 +99,11 @@ class Output:
     """Takes the functions' metrics, and keeps those that must never be sent."""
 
     def __init__(self):
+        self.forbidden = ["ServerError", "DamagedItem", "InvalidRecord"]
         self.alarms = []
 
     def write(self, text):
-        self.alarms += [name for name in ("ServerError", "DamagedItem", "InvalidRecord") if name in text]
+        self.alarms += [name for name in self.forbidden if name in text]
 
     def flush(self):
         pass

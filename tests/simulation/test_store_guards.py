@@ -1,0 +1,240 @@
+"""The store's small guards, each met by the one case that needs it. See guards.py."""
+
+import pytest
+from botocore.exceptions import ClientError
+
+from starbell.core.model import Inbox
+from starbell.errors import Misconfigured, Unavailable
+from starbell.features import audit
+from tests.simulation.faults import timeout
+from tests.simulation.stage import OWNER, WRITE
+from tests.standin.errors import aws_error, cancelled
+
+PASSING_FAILURES = {
+    **{
+        code: cancelled([{"Code": "None"}, {"Code": code}])
+        for code in (
+            "ConditionalCheckFailed",
+            "TransactionConflict",
+            "ProvisionedThroughputExceeded",
+            "ThrottlingError",
+            "RequestLimitExceeded",
+        )
+    },
+    **{
+        f"error {code}": aws_error(code)
+        for code in (
+            "ProvisionedThroughputExceededException",
+            "RequestLimitExceeded",
+            "ThrottlingException",
+            "TransactionInProgressException",
+            "InternalServerError",
+        )
+    },
+    "timeout": timeout(),
+}
+
+
+def titles(items):
+    return [item["title"] for item in items]
+
+
+def test_every_change_is_seen_by_the_very_next_request(stage):
+    first = stage.create("comment", "first")
+    stage.create("comment", "second")
+    assert stage.unread() == ["second", "first"]
+    stage.owner("mark_as_read", id=first["id"])
+    assert stage.unread() == ["second"]
+    assert stage.audit() == (2, {}, [], False)
+    assert stage.create("comment", "third", idempotency_key="key")["outcome"] == "created"
+    assert stage.retract("comment", "second")["retracted"] == 1
+    stage.ask("devices", user_id="ann", platform="apns", token="ab" * 32)
+    assert len(stage.ask("devices", user_id="ann")["items"]) == 1
+
+
+@pytest.mark.parametrize("failure", PASSING_FAILURES.values(), ids=PASSING_FAILURES)
+def test_a_failure_that_passes_is_retried(stage, failure):
+    stage.fail(WRITE, failure)
+    assert stage.create("like", "bo")["outcome"] == "created"
+
+
+def test_a_failure_that_will_not_pass_is_not_retried(stage):
+    stage.fail(WRITE, aws_error("AccessDeniedException"))
+    with pytest.raises(ClientError, match="AccessDenied"):
+        stage.create("like", "bo")
+
+
+def test_a_create_is_queued_after_three_lost_races(stage):
+    stage.fail(WRITE, PASSING_FAILURES["TransactionConflict"], times=3)
+    assert stage.create("like", "bo")["outcome"] == "queued"
+
+
+def test_a_long_outage_is_reported_within_ten_seconds(stage):
+    stage.fail("get_item", timeout(), times=200)
+    call = stage.invoke("get_unread_count", OWNER)
+    assert isinstance(call.error, Unavailable)
+    assert call.end - call.start < 10
+
+
+def test_a_batch_that_makes_no_progress_is_given_up(stage):
+    def unprocessed(send, request):
+        return {"Responses": {}, "UnprocessedKeys": request["RequestItems"]}
+
+    for _ in range(200):
+        stage.instead("batch_get_item", unprocessed)
+    assert stage.create("like", "bo")["outcome"] == "queued"
+
+
+def test_a_poll_is_one_plain_read_and_a_create_two_trips(stage):
+    stage.create("like", "bo")
+    with stage.dynamodb.meter.measure() as poll:
+        stage.owner("get_unread_count")
+    with stage.dynamodb.meter.measure() as create:
+        stage.create("like", "cy")
+    assert poll.calls == {"GetItem": 1}
+    assert (create.calls, create.write_units) == ({"BatchGetItem": 1, "TransactWriteItems": 1}, 6)
+
+
+def test_a_suppressed_repeat_with_a_key_leaves_the_head_alone(stage):
+    stage.create("like", "bo")
+    stage.owner("mark_all_as_read")
+    head = stage.stored("HEAD")
+    assert stage.create("like", "bo", idempotency_key="key")["outcome"] == "suppressed"
+    assert stage.stored("HEAD") == head
+
+
+def test_the_head_is_sent_only_what_changed_and_its_counters_change_by_addition(stage):
+    stage.create("follow", "bo")
+    stage.create("like", "bo")
+    sent = []
+    stage.instead(WRITE, lambda send, request: sent.extend(request["TransactItems"]) or send(**request))
+    stage.create("like", "cy")
+    (update,) = [action["Update"] for action in sent if "Update" in action]
+    placeholders = {name: placeholder for placeholder, name in update["ExpressionAttributeNames"].items()}
+    assert "unread_follow" not in placeholders
+    assert update["UpdateExpression"].partition("ADD ")[2].split()[:-1] == [placeholders["unread_like"]]
+
+
+def test_a_field_of_the_head_can_go_back_to_its_default(stage):
+    stage.deploy(retention_days=1)
+    stage.create("like", "bo")
+    stage.wait(3 * 24 * 3600)
+    assert stage.ask("expire_notifications")["stamped"] == 1
+    assert "kept" not in stage.stored("HEAD")[0]
+
+
+def test_a_counter_that_was_deleted_by_hand_can_be_written_again(stage):
+    stage.create("like", "bo")
+    stage.owner("mark_all_as_read")
+    stage.edit(stage.stored("HEAD")[0], unread_like=None)
+    stage.create("like", "cy")
+    assert stage.unread() == ["cy"]
+
+
+def test_a_table_in_a_later_format_is_refused(stage):
+    stage.create("like", "bo")
+    stage.edit(stage.stored("HEAD")[0], format={"N": "999"})
+    with pytest.raises(Misconfigured, match="format 999"):
+        stage.owner("get_unread_count")
+
+
+def test_a_damaged_head_is_refused_by_name(stage):
+    stage.create("like", "bo")
+    stage.edit(stage.stored("HEAD")[0], lanes={"S": "gone"})
+    with stage.expecting_damage(), pytest.raises(Misconfigured, match="audit --repair"):
+        stage.owner("get_unread_count")
+
+
+@pytest.mark.parametrize("damage", [{"data": {"S": "[1"}}, {"at": None}, {"at": None, "rev": None}])
+def test_a_damaged_row_is_left_out_reported_and_can_be_replaced(stage, damage):
+    for actor in ("bo", "cy", "di"):
+        stage.create("like", actor)
+    (row,) = [row for row in stage.stored("N#") if row["title"]["S"] == "bo"]
+    stage.edit(row, **damage)
+    with stage.expecting_damage():
+        assert titles(stage.items()) == titles(stage.items(unread=True, page_size=2)) == ["di", "cy"]
+        stage.instead("query", lambda send, request: send(**request | {"Limit": 1}), about="'live'")
+        assert titles(stage.items(unread=True)) == ["di", "cy"]
+        assert stage.audit().damaged == [row["sk"]["S"]]
+        assert stage.create("like", "bo")["outcome"] == "created"
+
+
+def test_a_damaged_read_all_record_does_not_take_the_list_down(stage):
+    stage.create("like", "bo")
+    stage.owner("mark_all_as_read")
+    stage.edit(stage.stored("R#")[0], through=None)
+    with stage.expecting_damage():
+        assert [item["is_read"] for item in stage.items()] == [True]
+
+
+def test_a_read_all_record_that_was_edited_to_an_earlier_time_does_not_hang_the_list(stage):
+    stage.create("like", "bo")
+    stage.owner("mark_all_as_read")
+    stage.edit(stage.stored("R#")[0], through={"N": "1"})
+    for _ in range(9):
+        stage.before("query", lambda: None, about="R#")
+    stage.instead("query", lambda send, request: pytest.fail("it keeps asking"), about="R#")
+    assert [item["is_read"] for item in stage.items()] == [True]
+
+
+def test_each_row_keeps_the_time_of_its_own_read_all_across_short_pages(stage):
+    read_at = []
+    for actor in ("bo", "cy", "di"):
+        stage.create("like", actor)
+        stage.wait(1)
+        read_at.insert(0, stage.owner("mark_all_as_read")["updated_at"])
+    stage.create("follow", "bo")
+    stage.instead("query", lambda send, request: send(**request | {"Limit": 1}), about="R#")
+    assert [item["read_at"] for item in stage.items(type="like")] == read_at
+
+
+def test_a_row_that_is_bumped_while_the_unread_are_listed_does_not_break_their_order(stage):
+    for actor in ("bo", "cy", "di"):
+        stage.create("like", actor)
+    stage.instead("query", lambda send, request: send(**request | {"Limit": 1}), about="'live'")
+    stage.before("batch_get_item", lambda: stage.create("like", "bo"))
+    times = [item["created_at"] for item in stage.items(unread=True)]
+    assert times == sorted(times, reverse=True)
+
+
+def test_paging_reaches_every_row_and_ends(stage):
+    actors = [f"fan{number}" for number in range(60)]
+    for actor in actors:
+        stage.create("like", actor)
+    stage.instead("query", lambda send, request: send(**request | {"Limit": 1}), about="'live'")
+    assert titles(stage.items()) == actors[::-1]
+    assert stage.retract("like", None, all_actors=True, data={"target_id": "t"}) == {"retracted": 60, "done": True}
+
+
+def test_a_scan_finds_every_inbox_across_short_pages_and_nothing_else(stage):
+    stage.broadcast("news")
+    stage.create("like", "bo")
+    stage.create("like", "bo", user_id="cy")
+    stage.wait(2)
+    for _ in range(3):
+        stage.instead("scan", lambda send, request: send(**request | {"Limit": 3}))
+    found = list(audit.inboxes())
+    assert sorted(found) == [Inbox("ann", "1"), Inbox("cy", "1")]
+
+
+def test_a_range_with_nothing_in_it_is_not_sent_to_dynamodb(stage):
+    sent = stage.broadcast("news")
+    stage.wait(10)
+    assert stage.unread() == ["news"]
+    stage.withdraw(sent)
+    stage.wait(10)
+    assert stage.unread() == []
+
+
+def test_only_a_created_row_is_pushed(stage):
+    stage.ask("devices", user_id="ann", platform="apns", token="ab" * 32)
+    images = []
+    stage.dynamodb.table.watchers.append(lambda old, new: images.append(new))
+    stage.create("like", "bo", title="created")
+    stage.create("like", "bo", title="bumped")
+    stage.broadcast("news")
+    stage.wait(10)
+    assert stage.unread() == ["news", "bumped"]
+    records = [{"dynamodb": {"NewImage": image, "SequenceNumber": "1"}} for image in images]
+    stage.ask("push_notifications", Records=records)
+    assert [title for _, title, _ in stage.phones.received] == ["created"]
