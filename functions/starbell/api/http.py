@@ -15,7 +15,7 @@ from starbell.errors import InvalidRequest, NotFound, StarbellError, Unavailable
 
 MAX_BODY_LENGTH = 256 * 1024
 
-_ENCODER = json.JSONEncoder(separators=(",", ":"))
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class Unauthorized(StarbellError):

@@ -16,7 +16,7 @@ from starbell.store import inboxes as store
 from starbell.store import lanes, reads, writes
 from starbell.store.lanes import Stretch
 from starbell.store.reads import Range
-from starbell.store.retry import Attempts, Conflict
+from starbell.store.retry import Attempts, Conflict, retried
 
 ITEMS_PER_PAGE = 1000
 # Traffic makes differences that come and go. Drift is a difference that stays the same through all these pauses.
@@ -100,7 +100,7 @@ def inboxes() -> Iterator[Inbox]:
     place: tuple[str, ...] = ()
     previous = None
     while True:
-        items, place = Attempts().run(lambda: reads.scan(place, ITEMS_PER_PAGE))  # noqa: B023
+        items, place = retried(reads.scan, place, ITEMS_PER_PAGE)
         for partition, _ in items:  # a scan gives a partition's items together
             if partition != previous and (inbox := store.inbox_of(partition)):
                 yield inbox
@@ -133,15 +133,14 @@ def _walk(inbox: Inbox, repair: bool) -> Recount:
     recount, partition = Recount(inbox), store.partition(inbox)
     rest: Range | None = Range(partition)
     while rest:
-        keys = rest
-        items, last_key = Attempts().run(lambda: reads.inspect(keys, ITEMS_PER_PAGE))  # noqa: B023
+        items, last_key = retried(reads.inspect, rest, ITEMS_PER_PAGE)
         for item, is_well_indexed in items:
             recount.add(item)
             if isinstance(item, Damaged) or not is_well_indexed:
                 recount.damaged.append(item.key)
             if repair and not is_well_indexed:
                 _reindex(partition, item)
-        rest = keys.after(last_key) if last_key else None
+        rest = rest.after(last_key) if last_key else None
     return recount
 
 
@@ -153,7 +152,7 @@ def _reindex(partition: str, item: Item) -> None:
 
 def _read_head(recount: Recount) -> Head:
     """A head that is missing or damaged counts as an empty one."""
-    head = Attempts().run(lambda: reads.get(store.partition(recount.inbox), [HEAD]))[HEAD]
+    head = retried(reads.get, store.partition(recount.inbox), [HEAD])[HEAD]
     return head if isinstance(head, Head) else Head(rev=head.rev if head else "")
 
 

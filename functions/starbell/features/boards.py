@@ -21,7 +21,7 @@ from starbell.settings import settings
 from starbell.store import reads, writes
 from starbell.store.lanes import END_OF_TIME
 from starbell.store.reads import Range
-from starbell.store.retry import Attempts
+from starbell.store.retry import Attempts, retried
 
 ALL_STARS = ""  # no star's id is empty
 CACHE_SECONDS = 5
@@ -143,7 +143,7 @@ def list_broadcasts(board: str, cursor: str | None) -> Json:
     log = _log(board)
     if cursor:
         log = log._replace(last=_key(bookmarks.read_times("cursor", [board], cursor, 1)[0]))
-    entries, last_key = Attempts().run(lambda: reads.page(log, 2000))
+    entries, last_key = retried(reads.page, log, 2000)
     next_number = _number_in(last_key) - 1 if last_key else 0
     return {
         "items": [_view(board, entry, clock.now()) for entry in entries if isinstance(entry, Broadcast)],

@@ -13,7 +13,7 @@ from starbell.core.model import HEAD, Head, Inbox, Star
 from starbell.features import devices
 from starbell.store import inboxes, reads, writes
 from starbell.store.reads import Range
-from starbell.store.retry import Attempts, Conflict
+from starbell.store.retry import Attempts, Conflict, retried
 
 ITEMS_PER_STEP = writes.MAX_ACTIONS - 2
 STEPS_PER_CALL = 25
@@ -30,14 +30,14 @@ def erase(user_id: str) -> Progress:
     for phone in phones:
         devices.remove(user_id, phone.platform, phone.token)
     removed, stop_at = len(phones), time.monotonic() + SECONDS_PER_CALL
-    star_id = Attempts().run(lambda: inboxes.next_star(user_id))
+    star_id = retried(inboxes.next_star, user_id)
     for _ in range(STEPS_PER_CALL):
         if star_id is None or time.monotonic() >= stop_at:
             break
         step = _step(Inbox(user_id, star_id))
         removed += step.removed
         if step.done:
-            star_id = Attempts().run(lambda: inboxes.next_star(user_id, after=star_id))  # noqa: B023
+            star_id = retried(inboxes.next_star, user_id, after=star_id)
     return Progress(removed, done=star_id is None)
 
 

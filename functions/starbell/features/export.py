@@ -13,7 +13,7 @@ from starbell.features.preferences import Preferences
 from starbell.operations.listing import present
 from starbell.store import inboxes, reads
 from starbell.store.reads import Range
-from starbell.store.retry import Attempts
+from starbell.store.retry import retried
 
 PAGE_SIZE = 500  # or a megabyte, whichever is less
 
@@ -22,13 +22,13 @@ def export_page(user_id: str, cursor: str | None) -> Json:
     star_id, key = bookmarks.read("cursor", [user_id], cursor, 2) if cursor else ("", "")
     items = [] if cursor else [{"kind": "device", **device.view()} for device in devices.devices_of(user_id)]
     if not key:  # the last page finished its inbox
-        star_id = Attempts().run(lambda: inboxes.next_star(user_id, after=star_id)) or ""
+        star_id = retried(inboxes.next_star, user_id, after=star_id) or ""
     if not star_id:
         return {"items": items, "next_cursor": None}
 
     inbox = Inbox(user_id, star_id)
-    held, last_key = Attempts().run(lambda: _inbox_page(inbox, key))
-    has_more = last_key or Attempts().run(lambda: inboxes.next_star(user_id, after=star_id))
+    held, last_key = retried(_inbox_page, inbox, key)
+    has_more = last_key or retried(inboxes.next_star, user_id, after=star_id)
     next_cursor = bookmarks.write("cursor", [user_id], star_id, last_key or "") if has_more else None
     return {"items": items + held, "next_cursor": next_cursor}
 

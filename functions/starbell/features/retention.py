@@ -19,7 +19,7 @@ from starbell.operations.bulk import clear_before
 from starbell.operations.watermarks import UnreadCounter
 from starbell.settings import settings
 from starbell.store import inboxes, reads, writes
-from starbell.store.retry import Attempts
+from starbell.store.retry import retried
 
 SWEEP_PARTITION = "retention"
 ITEMS_PER_SCAN = 1000
@@ -47,7 +47,7 @@ def hide_expired(change: Change) -> None:
 def sweep(seconds_left: float) -> dict[str, Any]:
     """Gives a TTL to what retention has passed, for as long as time allows, and notes where to go on."""
     stop_at = time.monotonic() + seconds_left - min(RESERVE_SECONDS, seconds_left / 2)
-    saved = Attempts().run(lambda: reads.get(SWEEP_PARTITION, [Sweep().key]))[Sweep().key]
+    saved = retried(reads.get, SWEEP_PARTITION, [Sweep().key])[Sweep().key]
     progress = saved if isinstance(saved, Sweep) else Sweep()
     is_resting = progress.finished_at is not None and 0 <= clock.now() - progress.finished_at < REST_BETWEEN_SWEEPS
     if is_resting or not settings().retention_days:
@@ -63,7 +63,7 @@ def sweep(seconds_left: float) -> dict[str, Any]:
 
 
 def _sweep_page(place: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
-    items, next_place = Attempts().run(lambda: reads.scan(place, ITEMS_PER_SCAN))
+    items, next_place = retried(reads.scan, place, ITEMS_PER_SCAN)
     due: dict[Inbox, list[str]] = {}
     for partition, item in items:
         if _is_due(item, clock.now()) and (inbox := inboxes.inbox_of(partition)):

@@ -3,10 +3,11 @@
 import random
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from starbell.errors import Unavailable
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 # A call takes at most 3 seconds to time out, and a caller is promised an answer within 10.
@@ -42,3 +43,8 @@ class Attempts:
                 if self._failures == self._max_failures or time.monotonic() + pause >= self._deadline:
                     raise Unavailable(str(failure)) from failure
                 time.sleep(pause)
+
+
+def retried(read: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
+    """For a read that stands alone."""
+    return Attempts().run(lambda: read(*arguments, **keywords))
