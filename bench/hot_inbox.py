@@ -58,7 +58,6 @@ class LimitedDynamoDB:
     def __init__(self, dynamodb, network):
         self.dynamodb, self.scheduler, self.rng = dynamodb, network.scheduler, network.rng
         self._spent_until = Counter()  # by (partition, kind of unit): when the units used so far are paid off
-        self.refusals = Counter()
 
     def __getattr__(self, operation):
         def read(**request):
@@ -90,7 +89,6 @@ class LimitedDynamoDB:
     def _within_limit(self, units, action, request):
         if self._spent_until[partition_of(request), units] <= self.scheduler.now:
             return self._charged(units, request, lambda: action(**request))
-        self.refusals["throttled"] += 1
         if units == "read_units":
             raise aws_error("ThrottlingException")
         raise cancelled([{"Code": "ThrottlingError"} for _ in request["TransactItems"]])
@@ -124,7 +122,7 @@ class QueueSource:
         self.world, self.settings = world, settings
         self.groups = {}
         self.receives = Counter()
-        self.unfinished = self.dead_letters = 0
+        self.unfinished = 0
         self.is_open = True
 
     def consume(self, position):
@@ -171,8 +169,7 @@ class QueueSource:
                 wait = call.start + self.settings.visibility_seconds - call.end
                 self.world.scheduler.after(wait, lambda message=message: self._offer(message))
             else:
-                self.unfinished -= 1
-                self.dead_letters += message.id in failed
+                self.unfinished -= 1  # a dead letter shows as a like that was not stored
 
 
 @dataclass
@@ -183,7 +180,6 @@ class Outcome:
     bystanders_lost: int = 0
     queued: int = 0
     owner: Counter = field(default_factory=Counter)  # by (function, whether it succeeded)
-    dead_letters: int = 0
     write_units: float = 0  # for each like
     badge_is_exact: bool = False
 
@@ -207,7 +203,6 @@ class Storm:
         self.source = QueueSource(self.world, QueueSettings.of_the_stack())
         self.outcome = Outcome()
         self.waiting = {}  # by title: (when it was sent, the list that takes its wait)
-        self.row_times = []
 
     def run(self):
         world, outcome = self.world, self.outcome
@@ -222,7 +217,6 @@ class Storm:
                 self.scheduler.spawn(self._bystanders)
             self.scheduler.run()
             outcome.write_units = world.dynamodb.meter.total.write_units / outcome.likes
-            outcome.dead_letters = self.source.dead_letters
             outcome.bystanders_lost = sum(waits is outcome.bystander_waits for _, waits in self.waiting.values())
             with world.calm():
                 outcome.badge_is_exact = self._badge_is_exact()
@@ -234,7 +228,7 @@ class Storm:
     def _fans(self):
         while self.scheduler.now < self.ends_at:
             self.outcome.likes += 1
-            self.scheduler.spawn(self._like, OWNER, self.outcome.waits, self.through_queue)
+            self.scheduler.spawn(self.like, OWNER, self.outcome.waits, self.through_queue)
             self.scheduler.sleep(1 / self.rate if self.evenly else self.rng.expovariate(self.rate))
         self.scheduler.sleep(10)  # for the last hand-overs
         self.source.is_open = False
@@ -243,10 +237,10 @@ class Storm:
         """Other inboxes get a like now and then, half of them through the same queue."""
         while self.scheduler.now < self.ends_at:
             inbox = {"user_id": self.world.new_name("fan"), "star_id": "1"}
-            self.scheduler.spawn(self._like, inbox, self.outcome.bystander_waits, self.rng.random() < 0.5)
+            self.scheduler.spawn(self.like, inbox, self.outcome.bystander_waits, self.rng.random() < 0.5)
             self.scheduler.sleep(self.rng.expovariate(BYSTANDERS_PER_SECOND))
 
-    def _like(self, inbox, waits, through_queue):
+    def like(self, inbox, waits, through_queue):
         title = self.world.new_name("like ")
         payload = {**inbox, "type": "like", "title": title, "data": {"actor_id": title, "target_id": 1, "cover": ""}}
         payload["data"]["cover"] = "x" * (PAYLOAD_BYTES - len(json.dumps(payload, separators=(",", ":"))))
@@ -289,14 +283,15 @@ def assumptions():
     queue = QueueSettings.of_the_stack()
     return (
         "The real handlers on simulated time, not on AWS. Likes come from different fans at random moments, "
-        f"{PAYLOAD_BYTES} bytes each, with no idempotency key. A DynamoDB call takes 5-10 ms, and a transaction locks its "
-        "items for half of that; one that meets a lock is cancelled and billed in full. A partition serves 1,000 write "
-        "and 3,000 read units a second, with one second of burst; a throttled call is free. The queue has the template's "
-        f"settings (batches of {queue.batch_size}, a {queue.window_seconds} s window, at most {queue.concurrency} "
-        f"consumers, {queue.visibility_seconds} s visibility, {queue.max_receives} receives) and serves message groups "
-        f"in turn; {POLLERS} consumers always listen and the rest join at once when there is a backlog. Functions are "
-        "warm and take no CPU time. Until the queue is empty the owner polls, lists, reads one and reads all, "
-        f"{OWNER_PAUSE_SECONDS} s apart. Other inboxes get {BYSTANDERS_PER_SECOND} likes a second, half through the queue."
+        f"{PAYLOAD_BYTES} bytes each, with no idempotency key. A DynamoDB call takes 5-10 ms, and a transaction locks "
+        "its items for half of that; one that meets a lock is cancelled and billed in full. A partition serves 1,000 "
+        "write and 3,000 read units a second, with one second of burst; a throttled call is free. The queue has the "
+        f"template's settings (batches of {queue.batch_size}, a {queue.window_seconds} s window, at most "
+        f"{queue.concurrency} consumers, {queue.visibility_seconds} s visibility, {queue.max_receives} receives) and "
+        f"serves message groups in turn; {POLLERS} consumers always listen and the rest join at once when there is a "
+        "backlog. Functions are warm and take no CPU time. Until the queue is empty the owner polls, lists, reads one "
+        f"and reads all, {OWNER_PAUSE_SECONDS} s apart. Other inboxes get {BYSTANDERS_PER_SECOND} likes a second, half "
+        "of them through the queue."
     )
 
 
@@ -353,7 +348,8 @@ def write_costs():
     rows = [(name, direct, batched, batched / direct) for name, (direct, batched) in cases.items()]
     targets = [at_most(f"ingest's write units over direct creates', {row[0]}", row[3], 0.5, "x") for row in rows]
     note = (
-        "Cancelled transactions count, and so does ingest's work for the creates that were queued. "
+        "Cancelled transactions count, and so does ingest's work for the creates that were queued, as most are at "
+        "200 a second. A row alone costs 4 units however it is batched: 2 in a transaction, and 1 for each index. "
         "With no contention, creates come one at a time and ingest gets full batches one at a time."
     )
     columns = ("write units for each like", "CreateNotification", "the queue", "ratio")
@@ -367,7 +363,7 @@ def ingest_alone(batches=3):
         world.configure(SHIPPED_TYPES.read_text())
         for _ in range(batches):
             for _ in range(size):
-                storm._like(OWNER, [], through_queue=True)
+                storm.like(OWNER, [], through_queue=True)
             world.ask("ingest_notifications", Records=[message.record() for message in world.queue.messages])
             world.queue.messages.clear()
         stored = world.ask("get_unread_count", **OWNER)["total_unread_count"]

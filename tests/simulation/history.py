@@ -64,8 +64,8 @@ class Round:
             if request.name in inbox.done and may_be_forgotten(request):
                 results += model.create(inbox._replace(done=inbox.done - {request.name}), request, muting_unsure)
             for outcome, after, name in results:
-                if reply is None:
-                    yield after
+                if reply is None or (outcome, reply) == ("duplicate", {"outcome": "suppressed", "id": None}):
+                    yield after  # the second: it met its own group while that was still landing
                 elif outcome == reply["outcome"] and (identified := with_id(after, name, reply["id"])):
                     yield identified
 
@@ -111,11 +111,11 @@ class Round:
     def edit_one(self, change, notification_id, call):
         def find(inbox):
             name = self.names_by_id.get(notification_id)
-            return next((row for row in inbox.rows if row.id == notification_id or row.name == name), None)
+            return next((r for r in inbox.rows if r.id == notification_id or (r.id, r.name) == (None, name)), None)
 
         def is_missing(inbox):
             row = find(inbox)
-            if (self.ids_may_vanish or self.erased) and (row is None or row.gone):
+            if (self.ids_may_vanish or self.erased) and (row is None or row.gone or row.id is None):
                 yield inbox
 
         def edit(inbox):
@@ -151,24 +151,27 @@ class Round:
         reached = linearize.explore(inboxes, self.steps)
         results = linearize.outcomes(reached, self.steps)
         require(results, "no order of the requests explains their answers")
-        # Any request may be copying these in, and a query may not see them until that request is answered.
-        arriving = {b.name for b in self.moment.broadcasts if any(b.name not in one.broadcasts_seen for one in inboxes)}
+        # Any request may be copying these in or taking them out, which a query may not see until it is answered.
+        before = {row.name for inbox in inboxes for row in inbox.listed}
+        changing = {b.name for b in self.moment.broadcasts if b.withdrawn == (b.name in before)}
         for start, end, wanted, items in self.lists:
             # A query may not see a write that has yet to be answered, even if a poll already has.
             start = min([start, *(s.start for s in self.steps if s.writes and not s.repeats and start < s.end)])
             states = linearize.states_during(reached, self.steps, start, end)
-            self._check_list(states, wanted, {identify(item): item for item in items}, arriving)
+            self._check_list(states, wanted, {identify(item): item for item in items}, changing)
         return {model.up_to_date(inbox, self.moment) for inbox in results}
 
-    def _check_list(self, states, wanted, shown, arriving):
+    def _check_list(self, states, wanted, shown, changing):
         """A list made during writes is no snapshot, but it invents nothing and skips nothing that stayed in place."""
         lists = [model.up_to_date(inbox, self.moment).listed for inbox in states]
         ever = {(label(row), row.read) for rows in lists for row in rows}
         stayed = set.intersection(*({(label(row), row.title) for row in rows if wanted(row)} for rows in lists))
         everywhere = set.intersection(*({(label(row), row.title) for row in rows} for rows in lists))
-        require(shown.keys() <= {name for name, _ in ever}, f"a list shows what was not there: {list(shown)}")
+        require(
+            shown.keys() - changing <= {name for name, _ in ever}, f"a list shows what was not there: {list(shown)}"
+        )
         for name, _ in () if self.erased else stayed:
-            require(name in shown or name in arriving, f"a list lacks {name}, which was there throughout")
+            require(name in shown or name in changing, f"a list lacks {name}, which was there throughout")
         for name, _ in everywhere:
             require(name not in shown or (name, shown[name]["is_read"]) in ever, f"a list has {name}'s state wrong")
 

@@ -69,6 +69,10 @@ class Ledger:
 
     def _check_versions(self, calls, erased):
         answers = [(call, call.reply["version"], counts_in(call.reply)) for call in calls]
+        earlier = [self.version, *(version for _, version, _ in answers[:-1])]
+        if erased and max(earlier) > self._recent_version():
+            self.version = answers[-1][1]
+            return
         for call, version, counts in answers:
             require(version >= self.version or (version == 0 and (erased or self.was_erased)), "version went back")
             for other, other_version, other_counts in answers:
@@ -76,6 +80,10 @@ class Ledger:
                 in_order = version <= other_version or (erased and other_version == 0)
                 require(in_order or other.start <= call.end, "version went back")
         self.version = max(self.version, *(version for _, version, _ in answers))
+
+    def _recent_version(self):
+        """Versions start from the clock, so an inbox that is erased within the skew of its birth may restart lower."""
+        return (self.run.round_started_at - self.run.max_skew) * 1e6
 
     def keep_states_that_fit(self, states, pushed, pushes_are_certain, open_requests):
         """Narrows the model's states to those that the list and the pushes bear out."""

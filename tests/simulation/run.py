@@ -108,7 +108,8 @@ class Run:
             for name, size in SMALL_SIZES.items() if rng.random() < 0.5 else ():
                 sizes.enter_context(patch(name, size))
             world.configure(types_file(model.REPEATS, 2 if self.is_free else model.COOLDOWN_HOURS * 3600))
-            world.network.faults, world.max_skew = Faults.drawn(rng), rng.choice([0.002, 0.1, 2])
+            world.network.faults = Faults.drawn(rng)
+            world.max_skew = self.max_skew = rng.choice([0.002, 0.1, 2])
             self.has_push = rng.random() < 0.4
             world.dynamodb.table.watchers.append(self._feed_stream)
             self._register_phones()
@@ -140,6 +141,7 @@ class Run:
         self._settle(lambda message: message.id in clients.in_progress or rng.random() < 0.3)
 
     def _race(self, errands, choose_inbox):
+        self.round_started_at = self.world.scheduler.now
         for errand in errands:
             delay = self.world.network.long_while()
             self.world.scheduler.spawn(getattr(self.clients, errand), choose_inbox(), delay=delay)
