@@ -97,7 +97,7 @@ class Row(NamedTuple):
 
     @property
     def id(self) -> str:
-        return self.slot[2:].replace("#", "") + self.serial
+        return row_id(self.slot, self.serial)
 
     @property
     def created_at(self) -> int:
@@ -119,6 +119,10 @@ class Row(NamedTuple):
         for data in (self.data, *self.earlier_actors):
             if not isinstance(json.loads(data), dict):
                 raise ValueError("data is not an object")
+
+
+def row_id(slot: str, serial: str) -> str:
+    return slot.removeprefix("N#").replace("#", "") + serial
 
 
 def row_keys(notification_id: str) -> list[str]:

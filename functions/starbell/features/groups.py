@@ -17,7 +17,7 @@ from starbell.core.change import Change
 from starbell.core.days import day_of
 from starbell.core.ids import tag
 from starbell.core.items import Item, ordered, stored
-from starbell.core.model import Row
+from starbell.core.model import Row, row_id
 from starbell.core.requests import Draft, Result
 from starbell.store import inboxes, reads
 from starbell.store.lanes import Stretch
@@ -43,6 +43,10 @@ class Member(NamedTuple):
     rev: str = ""
 
     @property
+    def group_id(self) -> str:
+        return row_id(self.group_key, self.group_serial)
+
+    @property
     def live_key(self) -> str | None:
         return None if self.retracted or self.expires else ordered(_lane_of(self.group_serial), self.at)
 
@@ -56,7 +60,7 @@ def join(change: Change, draft: Draft, zone: ZoneInfo) -> Result:
         requests = (*member.requests, draft.serial)[-repeats.REMEMBERED_REQUESTS :]
         if draft.occurred_at > member.occurred_at:  # or a retract from before this repeat would take the actor
             change.put(member._replace(occurred_at=draft.occurred_at, requests=requests))
-        return Result("suppressed", group.id if group else None)
+        return Result("suppressed", member.group_id)
 
     if group and is_open:
         joined = _with_actor(change, draft, group, is_returning=member is not None)
@@ -147,10 +151,9 @@ def _keys(draft: Draft, zone: ZoneInfo) -> list[str]:
 
 def _applied(change: Change, draft: Draft, zone: ZoneInfo) -> str | None:
     for day in _days(draft, zone):
-        group_key, member_key = _keys_on(draft, day)
-        group, member = change.get(Row, group_key), change.get(Member, member_key)
-        if group and member and draft.serial in member.requests:
-            return group._replace(serial=member.group_serial).id
+        member = change.get(Member, _keys_on(draft, day)[1])
+        if member and draft.serial in member.requests:
+            return member.group_id
     return None
 
 
