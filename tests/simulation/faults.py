@@ -14,6 +14,7 @@ from tests.standin.table import checked, key_of
 CALL_SECONDS = (0.001, 0.006)
 TIMEOUT_SECONDS = 1.0
 REPLICA_LAG_SECONDS = 1.0
+STALL_SECONDS = (0.05, 0.3, 1.5)
 
 
 class Died(BaseException):
@@ -177,7 +178,7 @@ class FaultyDynamoDB:
             stall_at = self.rng.randrange(1, len(transaction.pending) + 1) if slow else None
             while transaction.pending:
                 stalls = len(transaction.pending) == stall_at
-                self.scheduler.sleep(self.network.long_while() if stalls else 0.001 * self.rng.random())
+                self.scheduler.sleep((self.rng.choice(STALL_SECONDS) if stalls else 0.001) * self.rng.random())
                 self.dynamodb.apply_one(transaction, self.rng.randrange(len(transaction.pending)))
             self.scheduler.machine.landed_at = self.scheduler.now
         return {}

@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[2]
 SOURCE = Path(starbell.__file__).parent
 SEARCHED = ("store", "operations", "features")
 TESTS = ("test_store_guards.py", "test_races.py", "test_simulation.py")  # the quickest first
-TIMEOUT_SECONDS = 600
+TIMEOUT_SECONDS = 300
 CONDITIONAL_WRITES = {"writes.put", "writes.delete", "writes.unindex", "writes.update_head"}
 WITHOUT_CONDITION = (
     "(lambda action: {kind: request | {'ConditionExpression': request['ConditionExpression']"

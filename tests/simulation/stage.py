@@ -1,5 +1,7 @@
 """Plays one chosen interleaving through the real handlers, with no chance in it."""
 
+import itertools
+import re
 from contextlib import contextmanager
 
 from starbell.core.model import Inbox
@@ -13,6 +15,7 @@ from tests.standin.errors import Exceptions
 OWNER = {"user_id": "ann", "star_id": "1"}
 WRITE = "transact_write_items"
 LANDS_AFTER_SECONDS = 0.5
+MAX_CALLS = 1000
 
 
 class ScriptedDynamoDB:
@@ -26,9 +29,11 @@ class ScriptedDynamoDB:
         self.dynamodb, self.scheduler = dynamodb, network.scheduler
         self.script = []  # (operation, text in the request, what to do instead), each used once
         self.landing = []  # (when, transaction)
+        self._calls = itertools.count()
 
     def __getattr__(self, operation):
         def call(**request):
+            assert next(self._calls) < MAX_CALLS, "the service is going round in circles"
             self.land(due_by=self.scheduler.now)
             for line in self.script:
                 if line[0] == operation and line[1] in str(request):
@@ -81,12 +86,12 @@ class Stage(World):
         self.instead(WRITE, lost)
 
     def half_commit(self, hidden):
-        """The next transaction's items whose keys start with `hidden` land late, and its function dies."""
+        """The next transaction's items whose keys match `hidden` land late, and its function dies."""
 
         def half(send, request):
             transaction = self.dynamodb.begin(**request)
             for position, write in reversed(list(enumerate(transaction.pending))):
-                if not write.key[1].startswith(hidden):
+                if not re.search(hidden, " ".join(write.key)):
                     self.dynamodb.apply_one(transaction, position)
             assert transaction.pending
             self.scripted.landing.append((self.scheduler.now + LANDS_AFTER_SECONDS, transaction))

@@ -7,6 +7,7 @@ from tests.simulation.stage import OWNER, WRITE
 from tests.standin.errors import cancelled
 
 HOUR = 3600
+MEMBER = r"N#.*#\d{4}-"  # its key ends in a date
 PHONE = {"platform": "apns", "token": "ab" * 32}
 
 
@@ -24,7 +25,7 @@ def now_ms(stage):
 def test_read_all_counts_a_later_arrival_that_a_query_cannot_see_yet(stage):
     stage.create("comment", "seen")
     as_of = stage.owner("get_notifications")["as_of"]
-    stage.half_commit(hidden="N#")
+    stage.half_commit(hidden=" N#")
     stage.create("comment", "landing")
     assert stage.owner("mark_all_as_read", as_of=as_of)["total_unread_count"] == 1
     assert stage.unread() == ["landing"]
@@ -35,21 +36,29 @@ def test_clear_history_does_not_count_a_row_whose_reading_is_still_landing(stage
     stage.wait(24 * HOUR)
     read = stage.create("comment", "read")
     stage.create("comment", "unread")
-    stage.half_commit(hidden="N#")
+    stage.half_commit(hidden=" N#")
     stage.owner("mark_as_read", id=read["id"])
     stage.owner("clear_history")
     assert stage.unread() == ["unread"]
 
 
 def test_a_retract_takes_a_row_that_is_still_landing(stage):
-    stage.half_commit(hidden="N#")
+    stage.half_commit(hidden=" N#")
     stage.create("like", "bo")
     assert stage.retract("like", "bo") == {"retracted": 1, "done": True}
     assert stage.unread() == []
 
 
+def test_a_retract_takes_a_member_who_is_still_landing(stage):
+    stage.create("cheer", "bo")
+    stage.half_commit(hidden=MEMBER)
+    stage.create("cheer", "cy")
+    assert stage.retract("cheer", "cy") == {"retracted": 1, "done": True}
+    assert stage.unread() == ["bo"]
+
+
 def test_a_create_is_stale_while_the_tombstone_is_still_landing(stage):
-    stage.half_commit(hidden="T#")
+    stage.half_commit(hidden=" T#")
     stage.retract("like", "bo")
     stage.create("like", "bo", occurred_at=now_ms(stage) - 1000)
     stage.land()
@@ -60,7 +69,7 @@ def test_a_create_is_stale_while_the_tombstone_is_still_landing(stage):
 def test_an_old_row_read_beside_a_new_head_is_not_counted_off_twice(stage):
     first = stage.create("comment", "first")
     stage.create("comment", "second")
-    stage.half_commit(hidden="N#")
+    stage.half_commit(hidden=" N#")
     stage.owner("delete_notification", id=first["id"])
     stage.before(WRITE, stage.land)
     stage.owner("mark_as_read", id=first["id"])
@@ -69,11 +78,8 @@ def test_an_old_row_read_beside_a_new_head_is_not_counted_off_twice(stage):
 
 def test_a_group_that_loses_an_actor_shows_one_who_is_still_landing(stage):
     stage.create("cheer", "bo")
-    stage.half_commit(hidden="N#")
+    stage.half_commit(hidden=MEMBER)
     stage.create("cheer", "cy")
-    ((_, transaction),) = stage.scripted.landing
-    group = next(n for n, write in enumerate(transaction.pending) if "actor_count" in write.new.item)
-    stage.dynamodb.apply_one(transaction, group)
     stage.retract("cheer", "bo")
     stage.land()
     (item,) = stage.items()
@@ -81,7 +87,7 @@ def test_a_group_that_loses_an_actor_shows_one_who_is_still_landing(stage):
 
 
 def test_erase_waits_for_a_row_that_is_still_landing(stage):
-    stage.half_commit(hidden="N#")
+    stage.half_commit(hidden=" N#")
     stage.create("like", "bo")
     assert stage.erase()["done"]
     stage.land()
@@ -102,7 +108,7 @@ def test_a_push_waits_until_its_badge_includes_it(stage):
 
 def test_a_read_all_whose_record_is_still_landing_shows_its_rows_as_read(stage):
     stage.create("comment", "bo")
-    stage.half_commit(hidden="R#")
+    stage.half_commit(hidden=" R#")
     stage.owner("mark_all_as_read")
     (before,) = stage.items()
     stage.land()
@@ -183,6 +189,15 @@ def test_a_short_page_of_members_does_not_keep_a_retracted_actor_in_the_group(st
     assert stage.unread() == ["bo"]
 
 
+def test_an_actor_can_leave_a_group_whose_members_are_waiting_for_ttl(stage):
+    stage.deploy(retention_days=1)
+    for actor in ("bo", "cy"):
+        stage.create("cheer", actor)
+    stage.wait(5 * 24 * HOUR)
+    stage.ask("expire_notifications")
+    assert stage.retract("cheer", "bo") == {"retracted": 0, "done": True}
+
+
 def test_the_sweep_outlasts_a_throttled_transaction(stage):
     stage.deploy(retention_days=1)
     stage.fail(WRITE, cancelled([{"Code": "ThrottlingError"}]))
@@ -222,7 +237,7 @@ def test_erase_waits_for_a_row_that_arrived_just_before_its_mark(stage):
     stage.create("like", "bo")
 
     def arrive():
-        stage.half_commit(hidden="N#")
+        stage.half_commit(hidden=" N#")
         stage.create("like", "cy")
 
     stage.before(WRITE, arrive)
@@ -335,11 +350,8 @@ def test_two_users_who_register_one_token_at_once_do_not_both_own_it(stage):
 
 
 def test_a_token_leaves_an_owner_whose_registration_is_still_landing(stage):
-    stage.half_commit(hidden="DEVICE#")
+    stage.half_commit(hidden="user#ann DEVICE#")
     register(stage, "ann")
-    ((_, transaction),) = stage.scripted.landing
-    owner = next(n for n, write in enumerate(transaction.pending) if "user_id" in write.new.item)
-    stage.dynamodb.apply_one(transaction, owner)
     stage.before(WRITE, stage.land)
     register(stage, "bo")
     assert owners(stage) == ["bo"]
@@ -393,7 +405,7 @@ def test_a_repair_does_not_trust_a_count_made_while_a_row_is_landing(stage):
     with_drift(stage)
 
     def arrive():
-        stage.half_commit(hidden="N#")
+        stage.half_commit(hidden=" N#")
         stage.create("comment", "second")
 
     stage.before(WRITE, arrive)
