@@ -39,8 +39,8 @@ def machine() -> str:
 
 def write_section(name: str, tables: list[report.Table]) -> None:
     targets = [target for table in tables for target in table.targets]
-    page = report.replace_block(PAGE.read_text(encoding="utf-8"), name, report.markdown(tables))
-    page = report.replace_block(page, f"{name} targets", report.verdicts(targets)) if targets else page
+    text = report.markdown(tables) + (f"\n\n{report.verdicts(targets)}" if targets else "")
+    page = report.replace_block(PAGE.read_text(encoding="utf-8"), name, text)
     PAGE.write_text(report.replace_block(page, "machine", f"Measured on {machine()}."), encoding="utf-8")
     for table in tables:
         if table.chart:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from contextlib import AbstractContextManager
 
-from bench import workers
+from bench import imports, workers
 from bench.cases import CASES, CREATE, LIST, POLL, Case, just
 from bench.engine import listening
 from bench.report import Table, at_least, at_most
@@ -60,6 +60,7 @@ def measure() -> list[Table]:
             for case in (POLL, LIST, CREATE):
                 for bytecode in (True, False):
                     samples[case, bytecode].append(first_reply(service, workers.baseline(engine, bytecode), case)[0])
+            samples["floor"].append(first_reply(service, workers.floor(engine), POLL)[0])
             for name, (case, _) in chosen.items():
                 cost, result = first_reply(service, workers.starbell(engine), case)
                 assert case.did_its_work(result), (name, result)
@@ -73,6 +74,8 @@ def measure() -> list[Table]:
         for bytecode in (True, False)
     }
     ours = [(name, ms[name], times_faster[name, True], times_faster[name, False], mb[name]) for name in chosen]
+    floor = (ms[POLL, bytecode] / ms["floor"] for bytecode in (True, False))
+    ours.append(("*a bare poll: only botocore and PyJWT*", ms["floor"], *floor, mb["floor"]))
     theirs = [
         (name, ms[case, True], ms[case, False], mb[case, False])
         for name, case in {"poll": POLL, "list": LIST, "create": CREATE}.items()
@@ -93,4 +96,5 @@ def measure() -> list[Table]:
         Table(
             "cold-baseline", "The baseline's", ("function", "CPU with bytecode, ms", "as built, ms", "peak MB"), theirs
         ),
+        imports.profile(),
     ]

@@ -1,4 +1,4 @@
-"""django-notifications-community on PostgreSQL, in a process of its own: reads a job per line, and answers with its time.
+"""django-notifications-community on PostgreSQL, in a process of its own: a job per line in, its time out.
 
 Its own functions are called directly, with the user already known: no middleware, session or routing is timed.
 """
@@ -59,7 +59,7 @@ class Inbox:
 
 
 def tidy():
-    """Everything unread, in a table without bloat, with fresh statistics and index-only scans: PostgreSQL at its best."""
+    """Everything unread, in a table without bloat, with fresh statistics for index-only scans: its best case."""
     Notification.objects.mark_all_as_unread()
     with connection.cursor() as cursor:
         for statement in ("VACUUM FULL notifications_notification", "VACUUM ANALYZE", "CHECKPOINT"):

@@ -52,7 +52,8 @@ class Service:
         if interface == "invoke":
             return call.payload
         method, path, sent = as_http(call)
-        headers = [("Authorization", f"Bearer {self.stack.token(USER, STAR)}"), ("Content-Type", "application/json")]
+        token = self.stack.token(USER, STAR, jti=uuid.uuid4().hex)  # never seen before, as with many users
+        headers = [("Authorization", f"Bearer {token}"), ("Content-Type", "application/json")]
         body = json.dumps(sent["json"]).encode() if sent.get("json") else b""
         request = HttpRequest(method, f"/api/v1{path}?{urlencode(sent.get('query', {}))}", headers, body)
         return self.stack.local.gateway.event(request)[1]

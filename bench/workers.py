@@ -6,7 +6,7 @@ import socket
 import statistics
 import subprocess
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from bench import artefacts
 from bench.engine import Engine
 from bench.service import content_of
 from bench.workload import Call, as_http
+from tests.stack.samples import HANDLERS
 from tests.stack.tools import lambda_python
 
 RUNTIME = Path(__file__).with_name("runtime.py")
@@ -42,20 +43,16 @@ def worker(command: Sequence[object], environment: Mapping[str, str]) -> Iterato
 
 
 class Function:
-    def __init__(self, runtime: Worker, engine: Engine, is_baseline: bool) -> None:
+    def __init__(self, runtime: Worker, engine: Engine, handler_of: Callable[[Call], str]) -> None:
         self._runtime = runtime
         self._engine = engine
-        self._is_baseline = is_baseline
+        self._handler_of = handler_of
 
     def run(self, call: Call, interface: str | None = None) -> tuple[Cost, dict]:
         """Without an interface, the one that carries the traffic: HTTP where there is a route."""
         interface = interface or ("HTTP" if as_http(call) else "invoke")
-        service = self._engine.service
-        if self._is_baseline:
-            handler = "api.handler" if interface == "HTTP" else "producer.handler"
-        else:
-            handler = service.stack.local.functions.find(call.function).handler
-        job = {"handler": handler, "event": service.event(call, interface), "request_id": str(uuid.uuid4())}
+        event = self._engine.service.event(call, interface)
+        job = {"handler": self._handler_of(call), "event": event, "request_id": str(uuid.uuid4())}
         engine_seconds = self._engine.seconds
         reply = self._runtime.ask(job)
         engine_ms = (self._engine.seconds - engine_seconds) * 1000
@@ -75,7 +72,14 @@ def _runtime(engine: Engine, import_path: list[Path], **environment: str) -> Ite
 @contextmanager
 def starbell(engine: Engine) -> Iterator[Function]:
     with _runtime(engine, artefacts.starbell()) as runtime:
-        yield Function(runtime, engine, is_baseline=False)
+        yield Function(runtime, engine, lambda call: HANDLERS[call.function])
+
+
+@contextmanager
+def floor(engine: Engine) -> Iterator[Function]:
+    _, layer = artefacts.starbell()
+    with _runtime(engine, [RUNTIME.with_name("baseline"), layer]) as runtime:
+        yield Function(runtime, engine, lambda call: "floor.handler")
 
 
 @contextmanager
@@ -93,7 +97,7 @@ def baseline(engine: Engine, bytecode: bool = True) -> Iterator[Function]:
             "_X_AMZN_TRACE_ID": "Root=1-6a000000-000000000000000000000001;Parent=0000000000000001;Sampled=0",
         }
         with _runtime(engine, import_path, **environment) as runtime:
-            yield Function(runtime, engine, is_baseline=True)
+            yield Function(runtime, engine, lambda call: "api.handler" if as_http(call) else "producer.handler")
 
 
 def median(costs: Sequence[Cost]) -> Cost:
