@@ -84,9 +84,17 @@ class Clients:
         self.creates.append((inbox, request, call))
         self.run.round_of(inbox).create(request, call, reply, certain, self._may_be_forgotten)
 
+    def _invokes_of(self, request):
+        return [call for _, one, call in self.creates if one.name == request.name and not one.from_queue]
+
+    def is_repeated_without_key(self, message):
+        """Such a hand-over is known only while its row is the latest, so it is not kept for a later round."""
+        request = self.queued[message.id][1]
+        return isinstance(request, Create) and not request.key and len(self._invokes_of(request)) > 1
+
     def _may_be_forgotten(self, request):
         """The documented limit: with no key, an invoke that Lambda repeats is known only until three more repeats."""
-        invokes = [call for _, one, call in self.creates if one.name == request.name and not one.from_queue]
+        invokes = self._invokes_of(request)
         if request.key or len(invokes) < 2 or model.REPEATS[request.subject.type] == "keep":
             return False
         same = self.inbox_of[request.name], request.subject
@@ -118,16 +126,14 @@ class Clients:
     def retract(self, inbox):
         (subject, payload), name = self._retract_payload(inbox), self.world.new_name("x")
         request_id = name if self.chance(0.3) else None  # an async invoke, which Lambda repeats
-        for number, call in enumerate(self.until_done("retract_notification", payload, request_id)):
-            request = Retract(name, subject, payload.get("occurred_at", call.accepted_at), "occurred_at" in payload)
-            done = call.reply is not None and call.reply["done"]
-            self.run.round_of(inbox).retract(
-                request, call, done, call.reply["retracted"] if done and not number else None
-            )
-        if (request_id or "occurred_at" in payload) and self.chance(0.3):
+        is_timed = "occurred_at" in payload
+        for repetition in range(2 if (request_id or is_timed) and self.chance(0.3) else 1):
+            for number, call in enumerate(self.until_done("retract_notification", payload, request_id)):
+                request = Retract(name, subject, payload.get("occurred_at", call.accepted_at), is_timed)
+                done = call.reply is not None and call.reply["done"]
+                count = call.reply["retracted"] if done and not (number or repetition) else None
+                self.run.round_of(inbox).retract(request, call, done, count)
             self.think()
-            for _ in self.until_done("retract_notification", payload, request_id):
-                pass  # no step: it must have no effect
 
     def enqueue(self, inbox):
         for _ in range(self.rng.choice([1, 1, 2, 4])):
@@ -225,7 +231,7 @@ class Clients:
         )
 
     def open_list(self, inbox):
-        type_name, unread = self._type_filter(), self.chance(0.3)
+        this_round, type_name, unread = self.run.round_of(inbox), self._type_filter(), self.chance(0.3)
         payload = address(inbox) | {"type": type_name, "unread": unread, "page_size": self.rng.choice([2, 5, 50, 50])}
         pages = [self.call("get_notifications", payload)]
         while pages[-1].reply and pages[-1].reply["has_more"]:
@@ -239,7 +245,6 @@ class Clients:
         def wanted(row):
             return type_name in (None, row.subject.type) and not (unread and row.read)
 
-        this_round = self.run.round_of(inbox)
         this_round.lists.append((pages[0].start, pages[-1].end, wanted, items))
         if self.chance(0.5):
             name = self.world.new_name("page")

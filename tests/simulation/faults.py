@@ -58,6 +58,7 @@ class Network:
         self.scheduler, self.rng = scheduler, rng
         self.faults = Faults()
         self.injected = Counter()
+        self.landings = []  # (from when, until when) a transaction was partly visible
         self.trace = None  # a list, to keep every call
 
     def strikes(self, fault):
@@ -174,6 +175,7 @@ class FaultyDynamoDB:
         transaction = self.dynamodb.begin(**request)
         if transaction.pending:
             self.scheduler.machine.commits += 1
+            began = self.scheduler.now
             slow = self.network.strikes("slow_commit")
             stall_at = self.rng.randrange(1, len(transaction.pending) + 1) if slow else None
             while transaction.pending:
@@ -181,6 +183,7 @@ class FaultyDynamoDB:
                 self.scheduler.sleep((self.rng.choice(STALL_SECONDS) if stalls else 0.001) * self.rng.random())
                 self.dynamodb.apply_one(transaction, self.rng.randrange(len(transaction.pending)))
             self.scheduler.machine.landed_at = self.scheduler.now
+            self.network.landings.append((began, self.scheduler.now))
         return {}
 
     def _batch_get(self, *, RequestItems):

@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 
 from starbell.errors import NotFound
 from tests.simulation import linearize, model
 from tests.simulation.linearize import Step
 from tests.simulation.world import require
+
+NO_EFFECT = ("duplicate", "stale", "muted", "suppressed")
 
 
 def counts_in(reply):
@@ -26,12 +29,14 @@ class Round:
     """What several clients did to one inbox at once."""
 
     moment: model.Moment
+    landings: list  # (from when, until when) a transaction was partly visible
     names_by_id: dict  # after an erase, a request that comes again brings its id back
     ids_may_vanish: bool = False  # erase or TTL may have removed rows for good
     steps: list = field(default_factory=list)
     unanswered: list = field(default_factory=list)  # (step, machine): whether it wrote is known only afterwards
     lists: list = field(default_factory=list)  # (start, end, filter on rows, items)
     counts: list = field(default_factory=list)  # calls that answered with counts
+    creates: list = field(default_factory=list)  # (request, call, step)
     preference_changes: list = field(default_factory=list)
     erased: bool = False
 
@@ -49,6 +54,7 @@ class Round:
             self.steps.append(step)
         else:
             self.unanswered.append((step, call.machine))
+        return step
 
     def create(self, request, call, reply, certain, may_be_forgotten):
         """`reply` is None if the caller was told no outcome."""
@@ -64,12 +70,12 @@ class Round:
             if request.name in inbox.done and may_be_forgotten(request):
                 results += model.create(inbox._replace(done=inbox.done - {request.name}), request, muting_unsure)
             for outcome, after, name in results:
-                if reply is None or (outcome, reply) == ("duplicate", {"outcome": "suppressed", "id": None}):
-                    yield after  # the second: it met its own group while that was still landing
+                if reply is None or (self.erased and reply["outcome"] in NO_EFFECT and outcome in NO_EFFECT):
+                    yield after
                 elif outcome == reply["outcome"] and (identified := with_id(after, name, reply["id"])):
                     yield identified
 
-        self.add(f"create {request}", call, rule, certain, fits_erasing=False)
+        self.creates.append((request, call, self.add(f"create {request}", call, rule, certain, fits_erasing=False)))
 
     def retract(self, request, call, done, count=None):
         """One call of a retract. `count` is given if this call was the only one."""
@@ -77,14 +83,16 @@ class Round:
         def begin(inbox):
             return model.begin_retract(inbox, request)
 
+        def finished(inboxes):
+            choices = [(), *((name,) for name in self._may_be_missed_by(call))]
+            return [model.finish_retract(inbox, request.name, missed) for inbox in inboxes for missed in choices]
+
         def finish(inbox):
             has_begun = any(begun.name == request.name for begun in inbox.unfinished)
-            return [model.finish_retract(begun, request.name)[0] for begun in ([inbox] if has_begun else begin(inbox))]
+            return [after for after, _ in finished([inbox] if has_begun else begin(inbox))]
 
         def at_once(inbox):
-            for after, taken in (model.finish_retract(begun, request.name) for begun in begin(inbox)):
-                if taken == count or inbox.unfinished:
-                    yield after
+            return [after for after, taken in finished(begin(inbox)) if taken == count or inbox.unfinished]
 
         if done and count is not None and call.machine.commits <= 1 and not call.machine.unheard:
             self.add(f"retract {request}", call, at_once, certain=True, fits_erasing=False)
@@ -94,6 +102,15 @@ class Round:
             self.add(f"retract ends {request}", call, finish, certain=True, fits_erasing=False)
         if not any(step.repeats for step in self.steps):
             self.steps.append(Step("a retract takes one", _take_one, -math.inf, certain=False, repeats=True))
+
+    def _may_be_missed_by(self, retract):
+        """The documented limit: a row that is still landing, and that a read-all or later rows have already passed."""
+        for request, call, _ in self.creates:
+            if call.start < retract.end and retract.start < call.machine.landed_at:
+                meanwhile = [s.name for s in self.steps if s.start < retract.end and call.start < s.end]
+                later_rows = sum(name.startswith("create") for name in meanwhile) > 2  # spans may be as small as two
+                if later_rows or any(name.startswith("read-all") for name in meanwhile):
+                    yield request.name
 
     def answered_with_counts(self, name, call, change=None):
         is_exact = call.reply is not None and not call.machine.unheard
@@ -142,12 +159,22 @@ class Round:
         for call in calls if len(calls) > 1 else ():
             self.unanswered.append((Step("erase again", wipe, call.start, call.end, certain=False), call.machine))
 
-    def possible_results(self, inboxes, identify):
-        """The states in which the round can have left the inbox. Raises if its answers fit no order of events."""
+    def _complete_steps(self):
+        for request, call, step in self.creates:
+            if step.certain and not call.machine.commits:  # it may be answering from a commit that is still landing
+                step.end = max([step.end, *(until for since, until in self.landings if since < step.end)])
+            if self.erased and (request.key or request.from_queue):
+                leave_marker = partial(model.with_marker_only, request=request, tick=self.moment.tick)
+                late = Step("a marker races the erase", leave_marker, call.start, call.end, certain=False)
+                self.unanswered.append((late, call.machine))
         for step, machine in self.unanswered:
             if machine.commits:
                 step.end = max(step.end, machine.landed_at)
                 self.steps.append(step)
+
+    def possible_results(self, inboxes, identify):
+        """The states in which the round can have left the inbox. Raises if its answers fit no order of events."""
+        self._complete_steps()
         reached = linearize.explore(inboxes, self.steps)
         results = linearize.outcomes(reached, self.steps)
         require(results, "no order of the requests explains their answers")
@@ -165,12 +192,12 @@ class Round:
         """A list made during writes is no snapshot, but it invents nothing and skips nothing that stayed in place."""
         lists = [model.up_to_date(inbox, self.moment).listed for inbox in states]
         ever = {(label(row), row.read) for rows in lists for row in rows}
-        stayed = set.intersection(*({(label(row), row.title) for row in rows if wanted(row)} for rows in lists))
+        stayed = set.intersection(*({_place(row) for row in rows if wanted(row)} for rows in lists))
         everywhere = set.intersection(*({(label(row), row.title) for row in rows} for rows in lists))
         require(
             shown.keys() - changing <= {name for name, _ in ever}, f"a list shows what was not there: {list(shown)}"
         )
-        for name, _ in () if self.erased else stayed:
+        for name, *_ in () if self.erased else stayed:
             require(name in shown or name in changing, f"a list lacks {name}, which was there throughout")
         for name, _ in everywhere:
             require(name not in shown or (name, shown[name]["is_read"]) in ever, f"a list has {name}'s state wrong")
@@ -179,6 +206,11 @@ class Round:
 def label(row):
     """What tells a row from the others in a list. A group's title changes with its members."""
     return row.subject if model.REPEATS[row.subject.type] == "group" else row.title
+
+
+def _place(row):
+    """A row is out of sight for a moment when it is bumped, and when a new repeat takes its place as the latest."""
+    return label(row), row.title, row.is_latest
 
 
 def _take_one(inbox):

@@ -163,6 +163,12 @@ def create(inbox, request, muting_unsure=False):
         yield outcome, after._replace(**{record: getattr(after, record) | {request.name}}), name
 
 
+def with_marker_only(inbox, request, tick):
+    if request.key:
+        return [inbox._replace(keys=inbox.keys | {(request.key, tick)})]
+    return [inbox._replace(done=inbox.done | {request.name})]
+
+
 def _judge(inbox, request, muting_unsure):
     subject = request.subject
     if any(r.subject.covers(subject) and request.occurred_at < r.occurred_at for r in inbox.retractions):
@@ -282,13 +288,14 @@ def take(inbox, match):
     return inbox, group is not None
 
 
-def finish_retract(inbox, name):
+def finish_retract(inbox, name, missed=()):
     """(inbox, how many it took). A retract made in several calls must reach as far as the earliest that began."""
     begun = [request for request in inbox.unfinished if request.name == name]
     count = 0
     for match in matches(inbox, min(begun, key=lambda request: request.occurred_at)) if begun else ():
-        inbox, counted = take(inbox, match)
-        count += counted
+        if not (isinstance(match, Row) and match.name in missed):
+            inbox, counted = take(inbox, match)
+            count += counted
     return inbox._replace(unfinished=inbox.unfinished.difference(begun), done=inbox.done | {name}), count
 
 

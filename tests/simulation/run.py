@@ -98,7 +98,9 @@ class Run:
             sent = [broadcast for star, broadcast in self.broadcasts.values() if star in (None, inbox[1])]
             ledger = self.ledgers[inbox]
             moment = model.Moment(self.tick, self.retention_days, tuple(sent))
-            self.rounds[inbox] = Round(moment, ledger.names_by_id, self.had_retention or ledger.was_erased)
+            self.rounds[inbox] = Round(
+                moment, self.world.network.landings, ledger.names_by_id, self.had_retention or ledger.was_erased
+            )
         return self.rounds[inbox]
 
     def play(self):
@@ -151,11 +153,12 @@ class Run:
         """Delivers the messages that are due and all pushes, then judges each inbox that was touched."""
         world, clients = self.world, self.clients
         with world.calm():
-            for message in [message for message in clients.waiting() if is_due(message)]:
+            for message in [one for one in clients.waiting() if is_due(one) or clients.is_repeated_without_key(one)]:
                 world.scheduler.sleep(0.001)
                 clients.ingest([message])
                 require(message not in world.queue.messages, "a message was refused with nothing in its way")
             clients.in_progress.clear()
+            clients.delivered = [one for one in clients.delivered if not clients.is_repeated_without_key(one)]
             world.scheduler.sleep(0.001)
             pushed = self._drain_stream()
             open_requests = {clients.queued[message.id][1].name for message in clients.waiting() + clients.delivered}
@@ -170,6 +173,7 @@ class Run:
             if self.is_erasing:
                 self._register_phones()
             self.rounds, self.is_erasing = {}, False
+            world.network.landings.clear()
 
     def _look_at_all(self, readmit=False):
         for inbox in INBOXES:
@@ -261,6 +265,8 @@ class Run:
                 while not world.ask("erase_user", user_id=user_id)["done"]:
                     pass
             left = [item for item in world.dynamodb.table.items() if any(user in str(item) for user in self.users)]
+            if any(ledger.was_erased for ledger in self.ledgers.values()):  # a marker can race an erase
+                left = [item for item in left if item["kind"]["S"] != "marker"]
             require(not left, f"erasing left {left[:2]}")
 
     def _export(self, user_id):

@@ -4,6 +4,7 @@ import random
 
 import boto3
 import pytest
+from botocore.config import Config
 from botocore.exceptions import ClientError
 from moto import mock_aws
 
@@ -29,7 +30,7 @@ def moto_table():
         return [{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": sort, "KeyType": "RANGE"}]
 
     with mock_aws():
-        client = boto3.client("dynamodb", region_name="us-east-1")
+        client = boto3.client("dynamodb", region_name="us-east-1", config=Config(ignore_configured_endpoint_urls=True))
         client.create_table(
             TableName="table",
             BillingMode="PAY_PER_REQUEST",
