@@ -11,7 +11,7 @@ from bench.service import Service, filled, running
 from bench.workload import Call, as_http
 from tests.stack.samples import HANDLERS, sample
 
-ROUNDS = 7
+ROUNDS = 15
 
 
 def a_push(service: Service) -> Call:

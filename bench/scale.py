@@ -30,7 +30,7 @@ def broadcasts() -> Table:
                 send_broadcasts(service, waiting)
                 function.run(Call("GetUnreadCount", {"user_id": "someone", "star_id": "elsewhere"}), "invoke")
                 with service.trial():
-                    cost, _ = function.run(POLL)
+                    cost, _ = function.run(POLL, "invoke")
             with still_clock():
                 service.stack.cold_start()
                 (first, counts), (second, _) = service.metered(POLL), service.metered(POLL)

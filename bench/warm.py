@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from bench import workers
-from bench.cases import CASES, CREATE, LIST, POLL, Case
+from bench.cases import CASES, POLL, Case
 from bench.engine import listening
 from bench.report import Table, at_most
 from bench.service import Service, filled, running
@@ -11,7 +11,7 @@ from bench.workload import interfaces_of
 
 ROUNDS = 25
 SIZES = (100, 10_000)
-GOALS_MS = {POLL: 0.3, CREATE: 1, LIST: 1}
+GOALS_MS = {"poll": 0.3, "create": 1, "list 20": 1}  # each for every case whose name starts so
 
 
 def sample(service: Service, function: workers.Function, case: Case, interface: str) -> workers.Cost | None:
@@ -45,8 +45,8 @@ def measure() -> list[Table]:
     places = [(interface, size) for interface in ("HTTP", "invoke") for size in SIZES]
     rows = [(case.name, *(cell(medians.get((case, *place))) for place in places)) for case in CASES]
     targets = []
-    for case, goal in GOALS_MS.items():
-        worst = max(cost["own_cpu_ms"] for (measured, *_), cost in medians.items() if measured is case)
-        targets.append(at_most(f"warm CPU beyond DynamoDB's calls: {case.name}", worst, goal, " ms"))
+    for name, goal in GOALS_MS.items():
+        worst = max(cost["own_cpu_ms"] for (case, *_), cost in medians.items() if case.name.startswith(name))
+        targets.append(at_most(f"warm CPU beyond DynamoDB's calls: {name}", worst, goal, " ms"))
     columns = ("operation", *(f"{interface} at {size:,}" for interface, size in places))
     return [Table("warm", "Warm CPU in ms: beyond the DynamoDB calls (and with them)", columns, rows, targets=targets)]
