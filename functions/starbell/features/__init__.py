@@ -8,5 +8,6 @@ EXTENSIONS = Extensions(
     policies={"group": groups.POLICY},
     mute_keys=(preferences.KEY,),
     is_muted=lambda change, draft: preferences.of(change).mutes(draft.message.type, draft.message.subject),
+    recent_keys=groups.recent_member_keys,
     retract=groups.retract_members,
 )

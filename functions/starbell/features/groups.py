@@ -14,11 +14,12 @@ from zoneinfo import ZoneInfo
 from starbell import clock
 from starbell.core import repeats
 from starbell.core.change import Change
-from starbell.core.days import day_of
+from starbell.core.days import DAY, day_of
 from starbell.core.ids import tag
 from starbell.core.items import Item, ordered, stored
-from starbell.core.model import Row, row_id
+from starbell.core.model import Row, Subject, row_id
 from starbell.core.requests import Draft, Result
+from starbell.settings import settings
 from starbell.store import inboxes, reads
 from starbell.store.lanes import Stretch
 from starbell.store.retry import Conflict
@@ -53,7 +54,7 @@ class Member(NamedTuple):
 
 def join(change: Change, draft: Draft, zone: ZoneInfo) -> Result:
     # The day is that of acceptance, so that the queue cannot move a request past midnight.
-    group_key, member_key = _keys_on(draft, day_of(draft.delivery.accepted_at, zone))
+    group_key, member_key = _keys_on(draft.message.subject, day_of(draft.delivery.accepted_at, zone))
     group, member = change.get(Row, group_key), change.get(Member, member_key)
     is_open = group is not None and (change.head.lists(group) or repeats.can_return(change, group))
     if member and (not member.retracted or not is_open):
@@ -86,6 +87,12 @@ def _with_actor(change: Change, draft: Draft, group: Row, is_returning: bool) ->
     return joined._replace(at=group.at, read_at=group.read_at) if is_returning and is_read else joined
 
 
+def recent_member_keys(subject: Subject, now: int) -> list[str]:
+    if settings().types[subject.type].repeat != "group" or subject.actor_id is None:
+        return []
+    return [_keys_on(subject, day_of(moment, settings().time_zone))[1] for moment in (now, now - DAY)]
+
+
 def retract_members(change: Change, items: Sequence[Item], occurred_at: int) -> int:
     """Takes the members among `items` out of their groups. Returns how many left a group that is listed."""
     leaving = [m for m in items if isinstance(m, Member) and not m.retracted and m.occurred_at <= occurred_at]
@@ -94,6 +101,9 @@ def retract_members(change: Change, items: Sequence[Item], occurred_at: int) -> 
     inboxes.load_settled(change, [key for keys in places.values() for key in keys])
     for member in leaving:
         change.put(member._replace(retracted=True, **repeats.NO_WORDS))
+    for item in items:  # a takedown must not pass over a group whose only members are still landing
+        if isinstance(item, Row) and item.actor_count and (item.key, item.serial) not in departures:
+            _latest_members(change, item, gone=0)
     total = 0
     for (key, serial), gone in departures.items():
         for group in (change.get(Row, place) for place in places[key, serial]):
@@ -107,10 +117,8 @@ def _without_actors(change: Change, group: Row, gone: int) -> Row:
     remaining = (group.actor_count or 0) - gone
     if remaining <= 0:
         return repeats.retracted(change, group)._replace(actor_count=0, earlier_actors=())
-    members = list(islice(_members(change, group, page_size=ACTORS_SHOWN + gone), ACTORS_SHOWN))
-    if len(members) < min(remaining, ACTORS_SHOWN) and not change.head.is_settled(clock.real_now()):
-        raise Conflict("a group's latest member is still landing")
-    if not members:  # someone removed them by hand
+    members = _latest_members(change, group, gone)
+    if not members:  # they have expired, or were removed by hand
         return group._replace(actor_count=remaining, earlier_actors=(), **repeats.NO_WORDS)
     latest, *earlier = members
     return group._replace(
@@ -120,6 +128,15 @@ def _without_actors(change: Change, group: Row, gone: int) -> Row:
         data=latest.data,
         earlier_actors=tuple(member.data for member in earlier),
     )
+
+
+def _latest_members(change: Change, group: Row, gone: int) -> list[Member]:
+    """Raises `Conflict` if the group counts actors whose items cannot be seen yet."""
+    members = list(islice(_members(change, group, page_size=ACTORS_SHOWN + gone), ACTORS_SHOWN))
+    is_short = len(members) < min((group.actor_count or 0) - gone, ACTORS_SHOWN)
+    if is_short and change.head.lists(group) and not change.head.is_settled(clock.real_now()):
+        raise Conflict("a group's latest member is still landing")
+    return members
 
 
 def _members(change: Change, group: Row, page_size: int) -> Iterator[Member]:
@@ -132,9 +149,8 @@ def _members(change: Change, group: Row, page_size: int) -> Iterator[Member]:
         rest = rest.before(last_key)
 
 
-def _keys_on(draft: Draft, day: date) -> tuple[str, str]:
+def _keys_on(subject: Subject, day: date) -> tuple[str, str]:
     """The group's key and the member's."""
-    subject = draft.message.subject
     return subject.topic + tag("day", day.isoformat()), f"{subject.slot}#{day.isoformat()}"
 
 
@@ -146,12 +162,12 @@ def _days(draft: Draft, zone: ZoneInfo) -> set[date]:
 
 
 def _keys(draft: Draft, zone: ZoneInfo) -> list[str]:
-    return [key for day in sorted(_days(draft, zone)) for key in _keys_on(draft, day)]
+    return [key for day in sorted(_days(draft, zone)) for key in _keys_on(draft.message.subject, day)]
 
 
 def _applied(change: Change, draft: Draft, zone: ZoneInfo) -> str | None:
     for day in _days(draft, zone):
-        member = change.get(Member, _keys_on(draft, day)[1])
+        member = change.get(Member, _keys_on(draft.message.subject, day)[1])
         if member and draft.serial in member.requests:
             return member.group_id
     return None

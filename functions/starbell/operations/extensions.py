@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from starbell.core.change import Change
 from starbell.core.items import Item
+from starbell.core.model import Subject
 from starbell.core.repeats import Policy
 from starbell.core.requests import Draft
 from starbell.store.inboxes import Step
@@ -15,4 +16,5 @@ class Extensions(NamedTuple):
     policies: Mapping[str, Policy]  # more values of `repeat`
     mute_keys: Sequence[str]  # what `is_muted` needs read
     is_muted: Callable[[Change, Draft], bool]
+    recent_keys: Callable[[Subject, int], list[str]]  # where a create may just have put an item for a retract to take
     retract: Callable[[Change, Sequence[Item], int], int]  # takes back its own kinds among the items; says how many

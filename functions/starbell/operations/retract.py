@@ -53,6 +53,7 @@ def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Pro
         return Progress(0, done=True)
     if tombstone.resume_after is None:
         require_arrivals_visible(change, retraction.subject.type)
+        inboxes.load_settled(change, extensions.recent_keys(retraction.subject, change.now))  # waits for them to land
 
     matches = Range.starting_with(inboxes.partition(change.inbox), retraction.prefix).after(tombstone.resume_after)
     items, last_key = reads.page(matches, ITEMS_PER_STEP)
