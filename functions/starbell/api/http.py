@@ -5,7 +5,6 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from http import HTTPStatus
-from http.cookies import CookieError, SimpleCookie
 from typing import Any
 from urllib.parse import unquote
 
@@ -46,8 +45,12 @@ def header(event: Json, name: str) -> str:
 
 
 def cookie(event: Json, name: str) -> str:
+    if not event.get("cookies"):
+        return ""
+    from http.cookies import CookieError, SimpleCookie  # here, because most polls have none
+
     jar = SimpleCookie()
-    for line in event.get("cookies") or ():
+    for line in event["cookies"]:
         with suppress(CookieError):  # the page's other cookies are none of our business
             jar.load(line)
     return unquote(jar[name].value) if name in jar else ""
