@@ -152,19 +152,18 @@ class Round:
         """The calls that one caller made until it was done. Each but the first may find a new inbox to erase."""
         self.erased = True
 
-        def wipe(inbox):
-            return [model.erase(inbox)]
-
-        self.steps.append(Step("erase", wipe, calls[0].start, calls[-1].end))
+        self.steps.append(Step("erase", model.erase, calls[0].start, calls[-1].end))
         for call in calls if len(calls) > 1 else ():
-            self.unanswered.append((Step("erase again", wipe, call.start, call.end, certain=False), call.machine))
+            self.unanswered.append(
+                (Step("erase again", model.erase, call.start, call.end, certain=False), call.machine)
+            )
 
     def _complete_steps(self):
         for request, call, step in self.creates:
             if step.certain and not call.machine.commits:  # it may be answering from a commit that is still landing
                 step.end = max([step.end, *(until for since, until in self.landings if since < step.end)])
             if self.erased and (request.key or request.from_queue):
-                leave_marker = partial(model.with_marker_only, request=request, tick=self.moment.tick)
+                leave_marker = partial(_leave_marker, request, self.moment.tick)
                 late = Step("a marker races the erase", leave_marker, call.start, call.end, certain=False)
                 self.unanswered.append((late, call.machine))
         for step, machine in self.unanswered:
@@ -211,6 +210,10 @@ def label(row):
 def _place(row):
     """A row is out of sight for a moment when it is bumped, and when a new repeat takes its place as the latest."""
     return label(row), row.title, row.is_latest
+
+
+def _leave_marker(request, tick, inbox):
+    return [model.with_marker(inbox, request, tick)]
 
 
 def _take_one(inbox):

@@ -103,6 +103,7 @@ class Inbox(NamedTuple):
     unfinished: frozenset = EMPTY  # retractions that may have rows left to take
     keys: frozenset = EMPTY  # (idempotency key, tick)
     done: frozenset = EMPTY  # requests that must have no further effect
+    delivered: frozenset = EMPTY  # requests that must have none if the queue brings them again
     passed_over: frozenset = EMPTY  # requests that had no effect: delivered again, they may be judged again
     broadcasts_seen: frozenset = EMPTY
     pages: frozenset = EMPTY  # (page, the titles at that moment), for `as_of`
@@ -151,22 +152,21 @@ def create(inbox, request, muting_unsure=False):
     """Yields each allowed (outcome, inbox, name of the row concerned)."""
     moment = inbox.moment
     has_key = any(key == request.key and moment.hours_since(tick) < KEY_HOURS for key, tick in inbox.keys)
-    if has_key or request.name in inbox.done or request.name in inbox.passed_over:
+    is_known = has_key or request.name in inbox.done or (request.from_queue and request.name in inbox.delivered)
+    if is_known or request.name in inbox.passed_over:
         yield "duplicate", inbox, None
-        if has_key or request.name in inbox.done:
-            return
-    if request.key:
-        inbox = inbox._replace(keys=inbox.keys | {(request.key, moment.tick)})
+    if is_known:
+        return
+    inbox = with_marker(inbox, request, moment.tick)
     for outcome, after, name in _judge(inbox, request, muting_unsure):
-        is_final = outcome in ("created", "bumped", "restored") or (request.from_queue and not request.key)
-        record = "done" if is_final else "passed_over"
+        record = "done" if outcome in ("created", "bumped", "restored") else "passed_over"
         yield outcome, after._replace(**{record: getattr(after, record) | {request.name}}), name
 
 
-def with_marker_only(inbox, request, tick):
+def with_marker(inbox, request, tick):
     if request.key:
-        return [inbox._replace(keys=inbox.keys | {(request.key, tick)})]
-    return [inbox._replace(done=inbox.done | {request.name})]
+        return inbox._replace(keys=inbox.keys | {(request.key, tick)})
+    return inbox._replace(delivered=inbox.delivered | {request.name}) if request.from_queue else inbox
 
 
 def _judge(inbox, request, muting_unsure):
@@ -327,7 +327,11 @@ def clear_history(inbox, type_name):
 
 
 def erase(inbox):
-    return Inbox(created=inbox.created)
+    """The inboxes that can follow. A marker that raced an earlier erase has no inbox by which to be found."""
+    empty = Inbox(created=inbox.created)
+    if inbox.rows or inbox.retractions:
+        return [empty]
+    return [empty, empty._replace(keys=inbox.keys, delivered=inbox.delivered)]
 
 
 def forget(inbox, requests, pages):
@@ -338,6 +342,7 @@ def forget(inbox, requests, pages):
         retractions=frozenset(r._replace(name="") for r in latest.values()),
         keys=frozenset(entry for entry in inbox.keys if inbox.moment.hours_since(entry[1]) < KEY_HOURS),
         done=inbox.done & requests,
+        delivered=inbox.delivered & requests,
         passed_over=inbox.passed_over & requests,
         pages=frozenset(entry for entry in inbox.pages if entry[0] in pages),
         created=EMPTY,

@@ -173,6 +173,14 @@ def test_a_retract_that_lambda_repeats_spares_a_later_like(stage):
     assert stage.unread() == ["bo"]
 
 
+def test_a_retract_that_found_nothing_to_do_spares_a_later_like_when_lambda_repeats_it(stage):
+    stage.before("batch_get_item", lambda: (stage.wait(1), stage.retract("like", "bo")))
+    stage.retract("like", "bo", request_id="first")
+    stage.create("like", "bo")
+    stage.retract("like", "bo", request_id="first")
+    assert stage.unread() == ["bo"]
+
+
 def test_a_create_that_lambda_repeats_after_midnight_joins_one_group(stage):
     stage.wait(11.5 * HOUR - 30)
     stage.create("cheer", "bo", request_id="first")
@@ -318,6 +326,21 @@ def test_a_withdrawal_does_not_take_the_place_of_a_broadcast_sent_meanwhile(stag
     stage.before(WRITE, lambda: stage.broadcast("second"))
     stage.withdraw(first)
     assert titles_on_the_board(stage) == ["second"]
+
+
+def test_a_broadcast_is_not_skipped_for_a_copy_that_was_erased_since(stage):
+    stage.broadcast("news")
+    stage.wait(10)
+
+    def copied_and_erased(send, request):
+        stage.owner("get_unread_count")
+        snapshot = send(**request)
+        stage.erase()
+        return snapshot
+
+    stage.instead("transact_get_items", copied_and_erased)
+    stage.owner("get_unread_count")
+    assert stage.unread() == ["news"]
 
 
 def test_two_withdrawals_at_once_are_logged_once(stage):

@@ -85,6 +85,16 @@ def test_a_batch_that_makes_no_progress_is_given_up(stage):
     assert stage.create("like", "bo")["outcome"] == "queued"
 
 
+def test_a_snapshot_may_answer_null_for_an_item_that_is_missing(stage):
+    def with_nulls(send, request):
+        return {"Responses": [response or None for response in send(**request)["Responses"]]}
+
+    stage.retract("like", "cy")
+    stage.instead("transact_get_items", with_nulls)
+    assert stage.create("like", "bo", occurred_at=1)["outcome"] == "created"
+    assert stage.unread() == ["bo"]
+
+
 def test_a_poll_is_one_plain_read_and_a_create_two_trips(stage):
     stage.create("like", "bo")
     with stage.dynamodb.meter.measure() as poll:

@@ -40,7 +40,7 @@ class DynamoDB:
     def get_item(self, **request):
         self.meter.call("GetItem")
         item = self._read(request["Key"], request)
-        return {} if item is None else {"Item": item}
+        return {"ResponseMetadata": {"HTTPStatusCode": 200}} | ({} if item is None else {"Item": item})
 
     def batch_get_item(self, *, RequestItems):
         self.meter.call("BatchGetItem")

@@ -78,6 +78,8 @@ def update(text):
         result, touched = dict(item), set()
         for path, evaluate in actions:
             resolved = tuple([names.get(part, part) for part in path])
+            if resolved[0] in ("pk", "sk"):
+                raise invalid(f"Cannot update attribute {resolved[0]}. This attribute is part of the key")
             if resolved in touched:
                 raise invalid(f"Invalid UpdateExpression: Two document paths overlap with each other: {resolved}")
             touched.add(resolved)

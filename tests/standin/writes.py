@@ -43,6 +43,4 @@ def plan(table, kind, request):
         new = checked(
             expressions.update(request["UpdateExpression"])(old.item if old else request["Key"], names, values)
         )
-        if key_of(new.item) != key:
-            raise invalid("Cannot update an attribute that is part of the key")
     return Write(key, old, new, holds, request.get("ReturnValuesOnConditionCheckFailure") == "ALL_OLD")
