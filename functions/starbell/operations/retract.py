@@ -48,8 +48,12 @@ def retract(retraction: Retraction, extensions: Extensions) -> Progress:
 
 def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Progress:
     delivery_key = markers.delivery_key(retraction.delivery)
-    tombstone = None if markers.find(change, delivery_key) else _tombstone_to_work_on(change, retraction)
-    if tombstone is None:
+    if markers.find(change, delivery_key):
+        return Progress(0, done=True)
+    tombstone = _tombstone_to_work_on(change, retraction)
+    if tombstone is None:  # delivered again, it would have a later time, and something to take
+        change.put(markers.new(delivery_key, change.now, markers.QUEUE_LIFETIME))
+        change.writes_head = True  # or the marker could land after an erase
         return Progress(0, done=True)
     if tombstone.resume_after is None:
         require_arrivals_visible(change, retraction.subject.type)
