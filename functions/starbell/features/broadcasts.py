@@ -55,7 +55,7 @@ def _news(board: str, seen: int, latest: int, now: int) -> list[Broadcast | With
 def _copy(change: Change, broadcast: Broadcast) -> None:
     notification_type = settings().types.get(broadcast.type)
     is_muted = notification_type and preferences.of(change).mutes(notification_type, broadcast.subject)
-    if copy := change.stored[_row_key(change, broadcast)]:  # only after a head was restored or rebuilt
+    if copy := change.get(Row, _row_key(change, broadcast)):  # only after a head was restored or rebuilt
         change.put(copy, visible=False)  # so that the commit fails if an erase has taken it since
     elif not (is_muted or broadcast.actor_id == change.inbox.user_id):
         change.put(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from starbell import clock
 from starbell.core.items import Item, is_kept
 from starbell.core.model import HEAD, Head, Inbox, Star
-from starbell.features import devices
+from starbell.features import devices, retention
 from starbell.store import inboxes, reads, writes
 from starbell.store.reads import Range
 from starbell.store.retry import Attempts, Conflict, retried
@@ -38,6 +38,8 @@ def erase(user_id: str) -> Progress:
         removed += step.removed
         if step.done:
             star_id = retried(inboxes.next_star, user_id, after=star_id)
+    if star_id is None:
+        retention.forget_user(user_id)
     return Progress(removed, done=star_id is None)
 
 

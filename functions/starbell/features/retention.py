@@ -47,8 +47,7 @@ def hide_expired(change: Change) -> None:
 def sweep(seconds_left: float) -> dict[str, Any]:
     """Gives a TTL to what retention has passed, for as long as time allows, and notes where to go on."""
     stop_at = time.monotonic() + seconds_left - min(RESERVE_SECONDS, seconds_left / 2)
-    saved = retried(reads.get, SWEEP_PARTITION, [Sweep().key])[Sweep().key]
-    progress = saved if isinstance(saved, Sweep) else Sweep()
+    progress = _saved_progress()
     is_resting = progress.finished_at is not None and 0 <= clock.now() - progress.finished_at < REST_BETWEEN_SWEEPS
     if is_resting or not settings().retention_days:
         return {"stamped": 0, "done": True}
@@ -60,6 +59,19 @@ def sweep(seconds_left: float) -> dict[str, Any]:
         writes.write_regardless(writes.overwrite(SWEEP_PARTITION, progress))
         if not place or time.monotonic() >= stop_at:
             return {"stamped": stamped, "done": not place}
+
+
+def forget_user(user_id: str) -> None:
+    """The sweep's place is a key, which names a user. If it is this one, the sweep starts over."""
+    for partition in _saved_progress().place[:1]:
+        inbox = inboxes.inbox_of(partition)
+        if partition == inboxes.directory(user_id) or (inbox and inbox.user_id == user_id):
+            writes.write_regardless(writes.overwrite(SWEEP_PARTITION, Sweep()))
+
+
+def _saved_progress() -> Sweep:
+    saved = retried(reads.get, SWEEP_PARTITION, [Sweep().key])[Sweep().key]
+    return saved if isinstance(saved, Sweep) else Sweep()
 
 
 def _sweep_page(place: tuple[str, ...]) -> tuple[tuple[str, ...], int]:
