@@ -265,7 +265,6 @@ class Run:
                 while not world.ask("erase_user", user_id=user_id)["done"]:
                     pass
             left = [item for item in world.dynamodb.table.items() if any(user in str(item) for user in self.users)]
-            left = [item for item in left if item["kind"]["S"] != "sweep"]  # its place is a key, until it goes on
             if any(ledger.was_erased for ledger in self.ledgers.values()):  # a marker can race an erase
                 left = [item for item in left if item["kind"]["S"] != "marker"]
             require(not left, f"erasing left {left[:2]}")

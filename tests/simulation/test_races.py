@@ -215,6 +215,20 @@ def test_the_sweep_outlasts_a_throttled_transaction(stage):
 # Erase
 
 
+def test_erase_leaves_no_name_in_the_place_where_a_sweep_stopped(stage):
+    stage.deploy(retention_days=1)
+    stage.create("like", "bo")
+    stage.instead("scan", lambda send, request: send(**request | {"Limit": 1}))
+    stage.instead(WRITE, die_after)
+    stage.ask("expire_notifications")
+    (sweep,) = (item for item in stage.dynamodb.table.items() if item["kind"]["S"] == "sweep")
+    assert OWNER["user_id"] in str(sweep["place"])
+
+    assert stage.erase()["done"]
+
+    assert OWNER["user_id"] not in str(list(stage.dynamodb.table.items()))
+
+
 def test_an_eraser_that_fell_behind_and_died_does_not_lock_the_inbox(stage):
     stage.create("like", "bo")
 
