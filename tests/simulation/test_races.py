@@ -215,6 +215,11 @@ def test_the_sweep_outlasts_a_throttled_transaction(stage):
 # Erase
 
 
+def die_after(send, request):
+    send(**request)
+    raise Died
+
+
 def test_erase_leaves_no_name_in_the_place_where_a_sweep_stopped(stage):
     stage.deploy(retention_days=1)
     stage.create("like", "bo")
@@ -236,10 +241,6 @@ def test_an_eraser_that_fell_behind_and_died_does_not_lock_the_inbox(stage):
         assert stage.erase()["done"]
         stage.instead(WRITE, die_after)
         return send(**request)
-
-    def die_after(send, request):
-        send(**request)
-        raise Died
 
     stage.instead("get_item", overtaken, about="HEAD")
     stage.erase()
