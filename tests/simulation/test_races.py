@@ -225,7 +225,7 @@ def test_erase_leaves_no_name_in_the_place_where_a_sweep_stopped(stage):
     stage.create("like", "bo")
     stage.instead("scan", lambda send, request: send(**request | {"Limit": 1}))
     stage.instead(WRITE, die_after)
-    stage.ask("expire_notifications")
+    stage.invoke("expire_notifications", {})
     (sweep,) = (item for item in stage.dynamodb.table.items() if item["kind"]["S"] == "sweep")
     assert OWNER["user_id"] in str(sweep["place"])
 
