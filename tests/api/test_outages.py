@@ -25,6 +25,7 @@ def test_a_create_is_queued_while_dynamodb_is_unavailable(inbox, no_pauses, code
 @pytest.mark.parametrize("repeat", REPEATS)
 @pytest.mark.parametrize("key", [None, "k"])
 def test_a_queued_create_that_had_in_fact_been_committed_has_one_effect(rules, no_pauses, repeat, key):
+    rules.prefer()  # an inbox's first commit is preceded by another write, which would take the fault
     with lost_after_commit(rules.stack.client("dynamodb")):
         assert rules.act(repeat, idempotency_key=key)["outcome"] == "queued"
     rules.read_all()

@@ -110,6 +110,10 @@ class Stage(World):
     def owner(self, function, **fields):
         return self.invoke(function, OWNER | fields).reply
 
+    def start_inbox(self):
+        """So that the next write is a commit: an inbox's first is preceded by its directory entry."""
+        self.ask("preferences", **OWNER, preferences={})
+
     def create(self, type_name, actor, request_id=None, **fields):
         payload = {"type": type_name, "title": actor, "data": {"actor_id": actor, "target_id": "t"}}
         return self.invoke("create_notification", OWNER | payload | fields, request_id).reply

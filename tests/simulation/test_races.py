@@ -43,6 +43,7 @@ def test_clear_history_does_not_count_a_row_whose_reading_is_still_landing(stage
 
 
 def test_a_retract_takes_a_row_that_is_still_landing(stage):
+    stage.start_inbox()
     stage.half_commit(hidden=" N#")
     stage.create("like", "bo")
     assert stage.retract("like", "bo") == {"retracted": 1, "done": True}
@@ -58,6 +59,7 @@ def test_a_retract_takes_a_member_who_is_still_landing(stage):
 
 
 def test_a_create_is_stale_while_the_tombstone_is_still_landing(stage):
+    stage.start_inbox()
     stage.half_commit(hidden=" T#")
     stage.retract("like", "bo")
     stage.create("like", "bo", occurred_at=now_ms(stage) - 1000)
@@ -86,7 +88,29 @@ def test_a_group_that_loses_an_actor_shows_one_who_is_still_landing(stage):
     assert (item["actor_count"], [actor["actor_id"] for actor in item["actors"]]) == (1, ["cy"])
 
 
+def test_erase_finds_an_inbox_whose_first_commit_is_still_landing(stage):
+    def leave_the_directory_entry_for_last(send, request):
+        stage.half_commit(hidden=" STAR#")
+        return stage.scripted.transact_write_items(**request)
+
+    stage.instead(WRITE, leave_the_directory_entry_for_last, about="'HEAD'")
+    stage.create("like", "bo")
+    assert stage.scripted.landing
+    assert stage.erase()["done"]
+    stage.land()
+    assert stage.stored() == []
+
+
+def test_a_repeat_is_not_suppressed_by_a_notification_that_the_badge_lacks(stage):
+    stage.start_inbox()
+    stage.half_commit(hidden=" HEAD")
+    stage.create("cheer", "bo")
+    outcome = stage.create("cheer", "bo", idempotency_key="k", occurred_at=0)["outcome"]
+    assert outcome == "queued" or stage.owner("get_unread_count")["total_unread_count"] == 1
+
+
 def test_erase_waits_for_a_row_that_is_still_landing(stage):
+    stage.start_inbox()
     stage.half_commit(hidden=" N#")
     stage.create("like", "bo")
     assert stage.erase()["done"]
@@ -223,6 +247,7 @@ def die_after(send, request):
 def test_erase_leaves_no_name_in_the_place_where_a_sweep_stopped(stage):
     stage.deploy(retention_days=1)
     stage.create("like", "bo")
+    stage.wait(2)  # a scan is a second behind
     stage.instead("scan", lambda send, request: send(**request | {"Limit": 1}))
     stage.instead(WRITE, die_after)
     stage.invoke("expire_notifications", {})

@@ -23,6 +23,11 @@ class Change:
     def is_pending(self) -> bool:
         return self.writes_head or bool(self.written)
 
+    @property
+    def is_ahead_of_head(self) -> bool:
+        """Whether something that was read comes from a commit that the head does not show yet."""
+        return any(getattr(item, "at", 0) > self.stored_head.clock for item in self.stored.values())
+
     def get(self, kind: type[ItemT], key: str) -> ItemT | None:
         item = self.written.get(key) or self.stored.get(key)
         return item if isinstance(item, kind) else None

@@ -13,7 +13,7 @@ from starbell.operations import markers, queue
 from starbell.operations.extensions import Extensions
 from starbell.settings import settings
 from starbell.store import inboxes
-from starbell.store.retry import Attempts
+from starbell.store.retry import Attempts, Conflict
 
 MAX_FOLD = 24  # a draft writes at most four items, and a transaction holds 100
 BUSY_FOLD = 8  # so many at once mean that direct creates would only get in the queue's way
@@ -37,6 +37,8 @@ def deliver(drafts: Sequence[Draft], extensions: Extensions, attempts: Attempts)
         return [Result("self")] * len(drafts)
 
     def decide(change: Change) -> list[Result]:
+        if change.is_ahead_of_head:  # "suppressed" would speak of a notification that the badge does not count yet
+            raise Conflict("the inbox's last change is still landing; if that lasts, run `starbell audit`")
         late = [draft for draft in drafts if draft.occurred_at < change.head.retracted_at]
         inboxes.load_settled(change, [key for draft in late for key in _tombstone_keys(draft)])
         results = [_decide(change, draft, extensions) for draft in drafts]

@@ -97,6 +97,8 @@ def commit(change: Change, attempts: Attempts) -> None:
         change.seal(clock.real_now())
         actions.append(writes.update_head(here, change.head, change.stored_head))
     if not change.stored_head.rev:
+        # Beforehand, so that erase finds every head that anyone can see; and again, in case an erase just took it.
+        writes.write([directory_entry(change.inbox)], attempts)
         actions.append(directory_entry(change.inbox))
     writes.write(actions, attempts)
 
