@@ -111,3 +111,14 @@ def test_a_broadcast_older_than_the_period_is_neither_listed_nor_counted(inbox):
     inbox.stack.invoke("CreateBroadcast", {"star_id": "1", "type": "system", "title": "News"})
     assert inbox.at(NOON + 8 * DAY).counts()["total_unread_count"] == 0
     assert inbox.items() == []
+
+
+@pytest.mark.parametrize("remove", [lambda inbox, id: inbox.delete(id), lambda inbox, id: inbox.clear()])
+def test_what_was_deleted_while_expired_stays_deleted_when_retention_is_raised(inbox, remove):
+    id = inbox.act("like")["id"]
+    inbox.read(id)
+    remove(inbox.at(NOON + 8 * DAY), id)
+
+    inbox.stack.redeploy(parameters={"RetentionDays": 30})
+
+    assert inbox.at(NOON + 8 * DAY).items() == []

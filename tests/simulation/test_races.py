@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.simulation.faults import Died, timeout
 from tests.simulation.stage import OWNER, WRITE
 from tests.standin.errors import cancelled
@@ -48,6 +50,30 @@ def test_a_retract_takes_a_row_that_is_still_landing(stage):
     stage.create("like", "bo")
     assert stage.retract("like", "bo") == {"retracted": 1, "done": True}
     assert stage.unread() == []
+
+
+def test_a_retract_takes_a_row_that_is_moving_out_of_its_slot(stage):
+    stage.owner("mark_as_read", id=stage.create("like", "bo")["id"])
+    stage.wait(HOUR)
+    stage.half_commit(hidden=r" N#\w+#\w+#")
+    stage.create("like", "bo")
+    assert stage.retract("like", "bo") == {"retracted": 2, "done": True}
+    assert stage.items() == []
+
+
+@pytest.mark.parametrize("lands", ["later", "just after it was read"])
+def test_a_like_is_not_suppressed_by_a_row_whose_retract_is_still_landing(stage, lands):
+    stage.create("like", "bo")
+    stage.create("like", "cy")
+    stage.half_commit(hidden=" N#")
+    stage.retract("like", "bo")
+    stage.owner("mark_all_as_read")
+    if lands != "later":
+        stage.before("transact_get_items", stage.land)
+    stage.create("like", "bo")
+    stage.land()
+    stage.drain_queue()
+    assert [item["title"] for item in stage.items(unread=True)] == ["bo"]
 
 
 def test_a_retract_takes_a_member_who_is_still_landing(stage):

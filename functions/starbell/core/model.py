@@ -82,6 +82,7 @@ class Row(NamedTuple):
     occurred_at: int
     content: str | None = None
     requests: tuple[str, ...] = ()  # the latest repeats, so that one delivered again is known
+    follows: str | None = None  # the serial of the row that moved out of the slot for this one
     read_at: int | None = None  # only if read singly
     deleted_at: int | None = None
     retracted_at: int | None = None

@@ -58,7 +58,8 @@ def new_row(change: Change, draft: Draft, key: str) -> Row:
 def create(change: Change, row: Row) -> Result:
     if earlier := change.get(Row, row.key):
         # The slot is for the latest. The earlier row moves out and keeps its id.
-        change.put(earlier._replace(key=f"{earlier.slot}#{earlier.serial}"))
+        change.put(earlier._replace(key=f"{earlier.slot}#{earlier.serial}", follows=None))
+        row = row._replace(follows=earlier.serial)
     change.put(row)
     change.created.add(row.id)
     return Result("created", row.id)

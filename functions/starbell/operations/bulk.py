@@ -36,7 +36,9 @@ def clear_history(inbox: Inbox, type_names: Sequence[str], zone: ZoneInfo, exten
 
     def decide(change: Change) -> None:
         if clear_before(change, type_names, start_of_day(change.now, zone), counter):
-            change.writes_head = change.is_visible = True
+            change.is_visible = True
+        # Also saves what retention has hidden only in memory, or raising it would bring cleared rows back.
+        change.writes_head |= change.head != change.stored_head
 
     return inboxes.transact(inbox, decide, extensions.steps)[0]
 

@@ -6,7 +6,7 @@ from starbell import clock
 from starbell.core import repeats
 from starbell.core.change import Change
 from starbell.core.days import DAY
-from starbell.core.model import Marker, Tombstone
+from starbell.core.model import Marker, Row, Tombstone
 from starbell.core.requests import Draft, Result
 from starbell.errors import Unavailable
 from starbell.operations import markers, queue
@@ -42,6 +42,8 @@ def deliver(drafts: Sequence[Draft], extensions: Extensions, attempts: Attempts)
         late = [draft for draft in drafts if draft.occurred_at < change.head.retracted_at]
         inboxes.load_settled(change, [key for draft in late for key in _tombstone_keys(draft)])
         results = [_decide(change, draft, extensions) for draft in drafts]
+        if any(result.outcome == "suppressed" for result in results):
+            _require_not_just_retracted(change)
         if change.head.erasing:
             raise Unavailable("this inbox is being erased")
         if change.writes_head and len(drafts) >= BUSY_FOLD:
@@ -80,6 +82,13 @@ def _decide(change: Change, draft: Draft, extensions: Extensions) -> Result:
         elif result.outcome != "created":  # a new row is its own record of the message
             change.put(markers.new(key, change.now, markers.QUEUE_LIFETIME, result.id))
     return result
+
+
+def _require_not_just_retracted(change: Change) -> None:
+    """Suppressing writes no row, so no condition would notice that the row was read while its retract was landing."""
+    if not change.head.is_settled(clock.real_now()):
+        rows = [item for key, item in change.stored.items() if isinstance(item, Row) and key not in change.written]
+        inboxes.require_current(change, [row for row in rows if row.occurred_at <= change.head.retracted_at])
 
 
 def _policy(draft: Draft, extensions: Extensions) -> repeats.Policy:

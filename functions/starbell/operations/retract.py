@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from starbell.core import repeats
 from starbell.core.change import Change
+from starbell.core.items import Item
 from starbell.core.model import Row, Tombstone
 from starbell.core.requests import Retraction
 from starbell.errors import Unavailable
@@ -13,6 +14,7 @@ from starbell.operations.extensions import Extensions
 from starbell.operations.watermarks import require_arrivals_visible
 from starbell.store import inboxes, reads
 from starbell.store.reads import Range
+from starbell.store.retry import Conflict
 
 ITEMS_PER_STEP = 48  # each may change one more item, and a transaction holds 100
 STEPS_PER_CALL = 20
@@ -65,6 +67,8 @@ def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Pro
     inboxes.load_settled(change, [item.key for item in items])
     items = [current for item in items if (current := change.stored[item.key])]
 
+    _require_moves_visible(change, items, last_key)
+
     rows = [item for item in items if isinstance(item, Row) and item.actor_count is None]
     taken = [row for row in rows if row.retracted_at is None and row.occurred_at <= tombstone.occurred_at]
     count = sum(map(change.head.lists, taken))  # a deleted row only loses its words
@@ -77,6 +81,15 @@ def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Pro
     if last_key is None:
         change.put(markers.new(delivery_key, change.now, markers.QUEUE_LIFETIME))
     return Progress(count, done=last_key is None)
+
+
+def _require_moves_visible(change: Change, items: list[Item], last_key: str | None) -> None:
+    """A query can see a slot's new row and not yet the row that moved out for it."""
+    moved = {f"{item.slot}#{item.follows}" for item in items if isinstance(item, Row) and item.follows}
+    missing = sorted(moved.difference(item.key for item in items))
+    inboxes.load_settled(change, missing)
+    if any(change.stored[key] and (last_key is None or key < last_key) for key in missing):
+        raise Conflict("the inbox's last change is still landing")
 
 
 def _tombstone_to_work_on(change: Change, retraction: Retraction) -> Tombstone | None:

@@ -20,8 +20,8 @@ def mark_as_read(inbox: Inbox, notification_id: str, extensions: Extensions) -> 
 
 def delete(inbox: Inbox, notification_id: str, extensions: Extensions) -> Head:
     def mark(change: Change, row: Row) -> None:
-        # A retracted row is marked too, so that it is never restored.
-        if change.head.lists(row) or (row.retracted_at is not None and row.deleted_at is None):
+        # What is retracted, or hidden by retention so far only in memory, is marked too: it must never come back.
+        if change.stored_head.lists(row) or (row.retracted_at is not None and row.deleted_at is None):
             change.put(row._replace(deleted_at=change.now), visible=change.head.lists(row))
 
     return _edit(inbox, notification_id, mark, extensions)

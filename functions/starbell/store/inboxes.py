@@ -9,7 +9,7 @@ from starbell.core.model import HEAD, Head, Inbox, Row, Star
 from starbell.errors import Misconfigured, Unavailable
 from starbell.store import reads, writes
 from starbell.store.reads import Range
-from starbell.store.retry import Attempts
+from starbell.store.retry import Attempts, Conflict
 
 T = TypeVar("T")
 
@@ -81,6 +81,11 @@ def load(inbox: Inbox, keys: Iterable[str] = (), snapshot: bool = False) -> Chan
 def load_settled(change: Change, keys: Iterable[str]) -> None:
     """Adds items that will be relied on without being written, so must not be seen half-way through a commit."""
     change.stored |= reads.snapshot(partition(change.inbox), [key for key in keys if key not in change.stored])
+
+
+def require_current(change: Change, rows: list[Row]) -> None:
+    if list(reads.snapshot(partition(change.inbox), [row.key for row in rows]).values()) != rows:
+        raise Conflict("a notification changed while it was being read")
 
 
 def commit(change: Change, attempts: Attempts) -> None:
