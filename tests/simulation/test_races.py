@@ -1,6 +1,7 @@
 """Single interleavings: half-visible transactions, torn reads, lost replies, and each case the simulation found."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -481,6 +482,32 @@ def test_a_token_that_moves_during_a_first_push_takes_its_endpoint_along(stage):
 def with_drift(stage):
     stage.create("comment", "first")
     stage.edit(stage.stored("HEAD")[0], unread_comment={"N": "7"})
+
+
+def test_an_audit_raises_no_alarm_over_an_inbox_that_is_erased_and_started_again(stage):
+    stage.create("like", "bo")
+
+    def start_again():
+        assert stage.erase()["done"]
+        stage.create("comment", "cy")
+
+    stage.before("get_item", start_again)
+    assert stage.audit().drift == {}
+
+
+def test_a_create_does_not_answer_from_half_of_its_own_transaction(stage):
+    stage.start_inbox()
+
+    def land_slowly_and_time_out(send, request):
+        stage.half_commit(hidden=" N#")
+        with suppress(Died):
+            stage.scripted.transact_write_items(**request)
+        stage.fail(WRITE, cancelled([{"Code": "TransactionConflict"}]))
+        raise timeout()
+
+    stage.instead(WRITE, land_slowly_and_time_out)
+    outcome = stage.create("comment", "bo", idempotency_key="k")["outcome"]
+    assert outcome == "queued" or len(stage.items()) == 1
 
 
 def test_a_repair_keeps_what_arrives_during_it(stage):

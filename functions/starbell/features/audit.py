@@ -118,9 +118,10 @@ def audit(inbox: Inbox, repair: bool = False) -> Findings:
             time.sleep(pause)
             head = _read_head(recount)
             lasting &= recount.differences(head)
-    if lasting and not head.rev:  # rows that an erase has taken since the walk are no drift
+    if lasting:  # rows that an erase has taken since the walk are no drift
         recount = _walk(inbox, repair)
-        lasting &= recount.differences(head)
+        head = _read_head(recount)
+        lasting &= set() if head.erasing else recount.differences(head)
     drifted = sorted({difference.type for difference in lasting})
     drift = {name: (head.lane(name).unread, recount.lane(name, head.lane(name)).unread) for name in drifted}
     needs_repair = bool(drift) or HEAD in recount.damaged

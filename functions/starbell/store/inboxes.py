@@ -59,7 +59,8 @@ def transact(
     attempts = attempts or Attempts()
 
     def attempt() -> tuple[Head, T]:
-        while _catches_up(change := load(inbox, keys, snapshot), steps):
+        # After an unanswered write, a batch could show us half of our own transaction.
+        while _catches_up(change := load(inbox, keys, snapshot or attempts.in_doubt), steps):
             commit(change, attempts)
         result = decide(change)
         commit(change, attempts)
