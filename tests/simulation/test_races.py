@@ -53,11 +53,14 @@ def test_a_retract_takes_a_row_that_is_still_landing(stage):
     assert stage.unread() == []
 
 
-def test_a_retract_takes_a_row_that_is_moving_out_of_its_slot(stage):
+@pytest.mark.parametrize("lands", ["later", "just after the query"])
+def test_a_retract_takes_a_row_that_is_moving_out_of_its_slot(stage, lands):
     stage.owner("mark_as_read", id=stage.create("like", "bo")["id"])
     stage.wait(HOUR)
     stage.half_commit(hidden=r" N#\w+#\w+#")
     stage.create("like", "bo")
+    if lands != "later":
+        stage.before("transact_get_items", stage.land)
     assert stage.retract("like", "bo") == {"retracted": 2, "done": True}
     assert stage.items() == []
 
