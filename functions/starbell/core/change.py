@@ -53,7 +53,7 @@ class Change:
     def move_watermarks(self, type_name: str, left: Spans, **watermarks: int) -> None:
         """`left` is what stays unread. If that is all there was, the move is saved only along with other changes."""
         lane = self.head.lane(type_name)
-        unread = sum(span.rows for span in left)
+        unread = spans.total_rows(left)
         self.writes_head |= left != lane.spans
         self.is_visible |= unread != lane.unread
         self._set_lane(type_name, lane._replace(unread=unread, spans=left, **watermarks))

@@ -45,3 +45,7 @@ def is_kept(item: Item | None) -> bool:
 def ordered(prefix: str, number: int) -> str:
     """A key that sorts by the number."""
     return f"{prefix}#{max(number, 0):018d}"
+
+
+def number_in(ordered_key: str) -> int:
+    return int(ordered_key.rpartition("#")[2])

@@ -126,12 +126,18 @@ def row_id(slot: str, serial: str) -> str:
     return slot.removeprefix("N#").replace("#", "") + serial
 
 
+def resting_key(slot: str, serial: str) -> str:
+    """Where a row is when it is not in its slot."""
+    return f"{slot}#{serial}"
+
+
 def row_keys(notification_id: str) -> list[str]:
     """The two keys at which a notification may be. None, if no notification could have this id."""
     if not (match := _NOTIFICATION_ID.fullmatch(notification_id)):
         return []
     topic, actor, serial = match.groups()
-    return [f"N#{topic}#{actor}", f"N#{topic}#{actor}#{serial}"]
+    slot = f"N#{topic}#{actor}"
+    return [slot, resting_key(slot, serial)]
 
 
 class Subject(NamedTuple):

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from starbell.core.change import Change
 from starbell.core.days import start_of_day
-from starbell.core.model import Row
+from starbell.core.model import Row, resting_key
 from starbell.core.requests import Draft, Result
 
 REMEMBERED_REQUESTS = 3
@@ -58,7 +58,7 @@ def new_row(change: Change, draft: Draft, key: str) -> Row:
 def create(change: Change, row: Row) -> Result:
     if earlier := change.get(Row, row.key):
         # The slot is for the latest. The earlier row moves out and keeps its id.
-        change.put(earlier._replace(key=f"{earlier.slot}#{earlier.serial}", follows=None))
+        change.put(earlier._replace(key=resting_key(earlier.slot, earlier.serial), follows=None))
         row = row._replace(follows=earlier.serial)
     change.put(row)
     change.created.add(row.id)
@@ -80,6 +80,10 @@ def can_return(change: Change, row: Row) -> bool:
     if row.retracted_at is None or row.deleted_at is not None:
         return False
     return row.retracted_unread or row.at > change.head.lane(row.type).cleared_through
+
+
+def with_request(requests: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
+    return (*requests, draft.serial)[-REMEMBERED_REQUESTS:]
 
 
 def _has_overtaken(row: Row, draft: Draft) -> bool:
@@ -106,13 +110,13 @@ def _reworded(draft: Draft, row: Row) -> Row:
 
 
 def _noted(draft: Draft, row: Row) -> Row:
-    requests = (*row.requests, draft.serial)[-REMEMBERED_REQUESTS:]
+    requests = with_request(row.requests, draft)
     return row._replace(occurred_at=max(row.occurred_at, draft.occurred_at), requests=requests)
 
 
 def _own_key(draft: Draft) -> str:
     """Where the row that this request creates will come to rest."""
-    return f"{draft.message.subject.slot}#{draft.serial}"
+    return resting_key(draft.message.subject.slot, draft.serial)
 
 
 def _slot_keys(draft: Draft, zone: ZoneInfo) -> list[str]:

@@ -39,6 +39,10 @@ def covering(times: Sequence[int]) -> Spans:
     return tuple(summary(times[start] - 1, times[start : start + starts.step]) for start in starts)
 
 
+def total_rows(spans: Spans) -> int:
+    return sum(span.rows for span in spans)
+
+
 def position_of(spans: Spans, at: int) -> int:
     """Which span holds the time, or -1 if it is before them all."""
     return bisect_left(spans, at, key=lambda span: span.after) - 1
@@ -76,7 +80,7 @@ def compacted(lanes: Mapping[str, Spans]) -> dict[str, Spans]:
 
 
 def _cheapest_join(spans: Spans) -> tuple[float, int]:
-    total, older, costs = sum(span.rows for span in spans), 0, []
+    total, older, costs = total_rows(spans), 0, []
     for position in range(len(spans) - 1):
         size = spans[position].rows + spans[position + 1].rows
         # Read-all cuts near the new end, and retention, less often, near the old end.

@@ -64,7 +64,7 @@ class Recount:
         found = set()
         for name in head.lanes.keys() | self.newest.keys():
             lane = head.lane(name)
-            found.add(Difference(name, "counter", sum(span.rows for span in lane.spans) - lane.unread))
+            found.add(Difference(name, "counter", spans.total_rows(lane.spans) - lane.unread))
             for stretch, expected in _parts(self.inbox, name, lane):
                 seen = self._summary(stretch)
                 if seen[1:] != expected[1:]:
@@ -153,7 +153,7 @@ def _reindex(partition: str, item: Item) -> None:
 
 def _read_head(recount: Recount) -> Head:
     """A head that is missing or damaged counts as an empty one."""
-    head = retried(reads.get, store.partition(recount.inbox), [HEAD])[HEAD]
+    head = retried(reads.get_one, store.partition(recount.inbox), HEAD)
     return head if isinstance(head, Head) else Head(rev=head.rev if head else "")
 
 

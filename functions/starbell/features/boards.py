@@ -11,7 +11,7 @@ from starbell import clock, parallel, process
 from starbell.core import bookmarks
 from starbell.core.days import DAY
 from starbell.core.ids import tag
-from starbell.core.items import ordered, stored
+from starbell.core.items import number_in, ordered, stored
 from starbell.core.model import Marker, Subject
 from starbell.core.requests import Message
 from starbell.core.views import Json
@@ -78,9 +78,7 @@ def send(board: str, message: Message, expires_at: int | None, idempotency_key: 
 
     def attempt() -> str:
         now = clock.now()
-        marker, end = parallel.both(
-            lambda: reads.get(_partition(board), [marker_key])[marker_key], lambda: _end_of_log(board)
-        )
+        marker, end = parallel.both(lambda: reads.get_one(_partition(board), marker_key), lambda: _end_of_log(board))
         if isinstance(marker, Marker) and marker.id and now < marker.until:
             return marker.id
         if expires_at is not None and expires_at <= now:
@@ -124,7 +122,7 @@ def withdraw(broadcast_id: str) -> None:
     attempts = Attempts()
 
     def attempt() -> None:
-        broadcast = reads.get(_partition(board), [key])[key]
+        broadcast = reads.get_one(_partition(board), key)
         if not isinstance(broadcast, Broadcast):
             raise not_found
         if not broadcast.withdrawn:
@@ -144,7 +142,7 @@ def list_broadcasts(board: str, cursor: str | None) -> Json:
     if cursor:
         log = log._replace(last=_key(bookmarks.read_times("cursor", [board], cursor, 1)[0]))
     entries, last_key = retried(reads.page, log, 2000)
-    next_number = _number_in(last_key) - 1 if last_key else 0
+    next_number = number_in(last_key) - 1 if last_key else 0
     return {
         "items": [_view(board, entry, clock.now()) for entry in entries if isinstance(entry, Broadcast)],
         "next_cursor": bookmarks.write("cursor", [board], next_number) if next_number else None,
@@ -171,7 +169,7 @@ def _unexpired(board: str, now: int) -> list[Broadcast]:
 def _end_of_log(board: str, consistent: bool = True) -> tuple[int, int]:
     """The last entry's number, and its bound on live broadcasts."""
     for entry in reads.page(_log(board), 1, consistent).items:
-        return _number_in(entry.key), getattr(entry, "live_at_most", settings().max_live_broadcasts)
+        return number_in(entry.key), getattr(entry, "live_at_most", settings().max_live_broadcasts)
     return 0, 0
 
 
@@ -202,10 +200,6 @@ def _partition(board: str) -> str:
 
 def _key(number: int) -> str:
     return ordered("E", number)
-
-
-def _number_in(key: str) -> int:
-    return int(key.removeprefix("E#"))
 
 
 # Each warm function asks a board every few seconds, however many polls it serves: no key gets hot.

@@ -6,7 +6,7 @@ from itertools import islice
 from starbell.core import repeats
 from starbell.core.change import Change
 from starbell.core.ids import tag
-from starbell.core.model import Row
+from starbell.core.model import Row, resting_key
 from starbell.features import boards, preferences
 from starbell.features.boards import Broadcast, Withdrawal
 from starbell.settings import settings
@@ -55,12 +55,13 @@ def _news(board: str, seen: int, latest: int, now: int) -> list[Broadcast | With
 def _copy(change: Change, broadcast: Broadcast) -> None:
     notification_type = settings().types.get(broadcast.type)
     is_muted = notification_type and preferences.of(change).mutes(notification_type, broadcast.subject)
-    if copy := change.get(Row, _row_key(change, broadcast)):  # only after a head was restored or rebuilt
+    key = _row_key(change, broadcast)
+    if copy := change.get(Row, key):  # only after a head was restored or rebuilt
         change.put(copy, visible=False)  # so that the commit fails if an erase has taken it since
     elif not (is_muted or broadcast.actor_id == change.inbox.user_id):
         change.put(
             Row(
-                key=_row_key(change, broadcast),
+                key=key,
                 serial=tag(*change.inbox, broadcast.serial),
                 type=broadcast.type,
                 at=change.next_at(broadcast.sent_at),
@@ -80,4 +81,4 @@ def _take_back(change: Change, withdrawal: Withdrawal) -> None:
 
 def _row_key(change: Change, entry: Broadcast | Withdrawal) -> str:
     slot = entry.subject.slot if isinstance(entry, Broadcast) else entry.slot
-    return f"{slot}#{tag(*change.inbox, entry.serial)}"
+    return resting_key(slot, tag(*change.inbox, entry.serial))

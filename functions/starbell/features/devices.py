@@ -49,7 +49,7 @@ def register(user_id: str, platform: str, token: str) -> None:
     key, attempts = _key(platform, token), Attempts()
 
     def attempt() -> None:
-        owner = reads.get(key, [key])[key]
+        owner = reads.get_one(key, key)
         earlier = _find(owner.user_id, key) if isinstance(owner, Owner) else None
         device = Device(key, platform, token, clock.now(), earlier.endpoint if earlier else None)
         actions = [writes.put(key, Owner(key, user_id), replacing=owner)]
@@ -91,7 +91,7 @@ def connect(user_id: str, device: Device) -> str | None:
             connected = current._replace(endpoint=endpoint, enabled=True)
             writes.write([writes.put(inboxes.directory(user_id), connected, replacing=current)], attempts)
             return endpoint
-        if reads.get(device.key, [device.key])[device.key] is None:  # nobody's now, so nobody else will delete it
+        if reads.get_one(device.key, device.key) is None:  # nobody's now, so nobody else will delete it
             sns.delete_endpoint(endpoint)
         return None
 

@@ -47,7 +47,7 @@ def _step(inbox: Inbox) -> Progress:
     attempts, partition = Attempts(), inboxes.partition(inbox)
 
     def attempt() -> Progress:
-        stored = reads.get(partition, [HEAD])[HEAD]
+        stored = reads.get_one(partition, HEAD)
         head = stored if isinstance(stored, Head) else Head()
         items = _some_items(partition) if head.erasing or stored is None else []
         if not head.erasing and (stored or items):

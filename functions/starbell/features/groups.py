@@ -17,7 +17,7 @@ from starbell.core.change import Change
 from starbell.core.days import DAY, day_of
 from starbell.core.ids import tag
 from starbell.core.items import Item, ordered, stored
-from starbell.core.model import Row, Subject, row_id
+from starbell.core.model import Row, Subject, resting_key, row_id
 from starbell.core.requests import Draft, Result
 from starbell.settings import settings
 from starbell.store import inboxes, reads
@@ -57,8 +57,8 @@ def join(change: Change, draft: Draft, zone: ZoneInfo) -> Result:
     group_key, member_key = _keys_on(draft.message.subject, day_of(draft.delivery.accepted_at, zone))
     group, member = change.get(Row, group_key), change.get(Member, member_key)
     is_open = group is not None and (change.head.lists(group) or repeats.can_return(change, group))
+    requests = repeats.with_request(member.requests if member else (), draft)
     if member and (not member.retracted or not is_open):
-        requests = (*member.requests, draft.serial)[-repeats.REMEMBERED_REQUESTS :]
         if draft.occurred_at > member.occurred_at:  # or a retract from before this repeat would take the actor
             change.put(member._replace(occurred_at=draft.occurred_at, requests=requests))
         return Result("suppressed", member.group_id)
@@ -72,7 +72,6 @@ def join(change: Change, draft: Draft, zone: ZoneInfo) -> Result:
         result = repeats.create(change, joined)
 
     message = draft.message
-    requests = (*(member.requests if member else ()), draft.serial)[-repeats.REMEMBERED_REQUESTS :]
     words = message.title, message.data, draft.occurred_at, requests, message.content
     change.put(Member(member_key, group_key, joined.serial, change.head.clock, *words))
     return result
@@ -97,7 +96,7 @@ def retract_members(change: Change, items: Sequence[Item], occurred_at: int) -> 
     """Takes the members among `items` out of their groups. Returns how many left a group that is listed."""
     leaving = [m for m in items if isinstance(m, Member) and not m.retracted and m.occurred_at <= occurred_at]
     departures = Counter((member.group_key, member.group_serial) for member in leaving)
-    places = {group: [group[0], "#".join(group)] for group in departures}  # a deleted group may have moved out
+    places = {group: [group[0], resting_key(*group)] for group in departures}  # a deleted group may have moved out
     inboxes.load_settled(change, [key for keys in places.values() for key in keys])
     for member in leaving:
         change.put(member._replace(retracted=True, **repeats.NO_WORDS))

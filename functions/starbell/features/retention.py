@@ -70,7 +70,7 @@ def forget_user(user_id: str) -> None:
 
 
 def _saved_progress() -> Sweep:
-    saved = retried(reads.get, SWEEP_PARTITION, [Sweep().key])[Sweep().key]
+    saved = retried(reads.get_one, SWEEP_PARTITION, Sweep().key)
     return saved if isinstance(saved, Sweep) else Sweep()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
-from starbell.core import bookmarks
+from starbell.core import bookmarks, spans
 from starbell.core.change import Change
 from starbell.core.days import start_of_day
 from starbell.core.items import ordered
@@ -24,7 +24,7 @@ def mark_all_as_read(inbox: Inbox, type_names: Sequence[str], as_of: str | None,
             if through <= lane.unread_after:
                 continue
             left = counter.left_after(change, name, through)
-            if sum(span.rows for span in left) != lane.unread:
+            if spans.total_rows(left) != lane.unread:
                 change.move_watermarks(name, left, read_through=through)
                 change.put(ReadAll(ordered(ReadAll.prefix(name), through), through, change.now))
 

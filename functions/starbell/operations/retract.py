@@ -6,7 +6,7 @@ from typing import NamedTuple
 from starbell.core import repeats
 from starbell.core.change import Change
 from starbell.core.items import Item
-from starbell.core.model import Row, Tombstone
+from starbell.core.model import Row, Tombstone, resting_key
 from starbell.core.requests import Retraction
 from starbell.errors import Unavailable
 from starbell.operations import markers
@@ -85,7 +85,7 @@ def _step(change: Change, retraction: Retraction, extensions: Extensions) -> Pro
 
 def _require_moves_visible(change: Change, items: list[Item], last_key: str | None) -> None:
     """A query can see a slot's new row and not yet the row that moved out for it."""
-    moved = {f"{item.slot}#{item.follows}" for item in items if isinstance(item, Row) and item.follows}
+    moved = {resting_key(item.slot, item.follows) for item in items if isinstance(item, Row) and item.follows}
     missing = sorted(moved.difference(item.key for item in items))
     inboxes.load_settled(change, missing)
     if any(change.stored[key] and (last_key is None or key < last_key) for key in missing):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from starbell.core.items import ordered
+from starbell.core.items import number_in, ordered
 from starbell.core.model import Inbox, ReadAll, Row
 from starbell.store import reads
 from starbell.store.inboxes import partition
@@ -26,7 +26,7 @@ class Stretch(NamedTuple):
         return Range(partition(self.inbox), first, last, index, descending)
 
     def before(self, index_key: str | None) -> "Stretch | None":
-        return self._replace(through=_time_in(index_key) - 1) if index_key else None
+        return self._replace(through=number_in(index_key) - 1) if index_key else None
 
 
 class Chunk(NamedTuple):
@@ -53,7 +53,7 @@ def all_rows(stretch: Stretch) -> Iterator[Row]:
 
 
 def unread_times(stretch: Stretch) -> list[int]:
-    return [_time_in(place) for place in reads.every_place(stretch.keys("unread"))]
+    return [number_in(place) for place in reads.every_place(stretch.keys("unread"))]
 
 
 def read_all_times(inbox: Inbox, type_name: str, row_times: Iterable[int]) -> dict[int, int]:
@@ -69,7 +69,3 @@ def read_all_times(inbox: Inbox, type_name: str, row_times: Iterable[int]) -> di
                 found[at] = records[bisect_left(records, at, key=lambda record: record.through)].read_at
         pending = [at for at in pending if at not in found]
     return found
-
-
-def _time_in(index_key: str) -> int:
-    return int(index_key.rpartition("#")[2])

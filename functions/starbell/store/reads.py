@@ -62,6 +62,10 @@ def get(partition: str, keys: Iterable[str]) -> dict[str, Item | None]:
     return found
 
 
+def get_one(partition: str, key: str) -> Item | None:
+    return get(partition, [key])[key]
+
+
 def snapshot(partition: str, keys: Iterable[str]) -> dict[str, Item | None]:
     """Like `get` at twice the price, but never sees part of a transaction."""
     found: dict[str, Item | None] = {}
